@@ -1,0 +1,3 @@
+from moodgraph.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Metrics, shares and explanations."""

@@ -1,0 +1,47 @@
+"""The `moodgraph` command."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from moodgraph.errors import InputError
+
+# Each is the function of that name in the module of that name.
+COMMANDS = [
+    "score",
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"moodgraph {version('moodgraph')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """How posts feel and where accounts stand, from text and graph together."""
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Only the command that is asked for is imported, which keeps the start short."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, callback=_root)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(import_module(f"moodgraph.cli.{name}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        build_app(arguments)(arguments, prog_name="moodgraph")
+    except InputError as error:
+        print(f"moodgraph: {error}", file=sys.stderr)
+        sys.exit(2)

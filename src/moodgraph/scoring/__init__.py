@@ -1,0 +1,1 @@
+"""The model folder, ONNX Runtime and calibrated probabilities. Never imports PyTorch."""

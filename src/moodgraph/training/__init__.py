@@ -1,0 +1,1 @@
+"""The training loop, word vectors and export."""
