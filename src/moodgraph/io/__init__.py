@@ -1,0 +1,22 @@
+"""Files to tables, and back."""
+
+from moodgraph.io.columns import find_column
+from moodgraph.io.notices import Notices
+from moodgraph.io.options import ReadOptions
+from moodgraph.io.posts import PostStream, read_edges, read_posts, read_table, standardise_posts, stream_posts
+from moodgraph.io.writing import TableWriter, atomic_output, write_table
+
+__all__ = [
+    "Notices",
+    "PostStream",
+    "ReadOptions",
+    "TableWriter",
+    "atomic_output",
+    "find_column",
+    "read_edges",
+    "read_posts",
+    "read_table",
+    "standardise_posts",
+    "stream_posts",
+    "write_table",
+]

@@ -1,0 +1,159 @@
+"""Finding a column by its job: by its usual names or, in a table with no header, by its content."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from moodgraph.errors import InputError
+
+# Best first. Names joined by "|" are equally likely, so a table with two of them is ambiguous.
+_USUAL = {
+    "text": "text full_text tweet_text|post_text|comment_text|review_text|message_text|status_text|raw_content "
+    "tweet|content|body|message|comment|review|sentence|sentiment_text|original_tweet|text_original|texto|texte "
+    "post|tweets|texts|posts|comments|reviews|messages|selftext|caption|clean_text|feedback|response|headline",
+    "label": "label labels|gold|gold_label sentiment|airline_sentiment|sentiment_label|stance|emotion "
+    "class|polarity category target y",
+    "id": "id_str id post_id|tweet_id|status_id|comment_id|text_id|message_id|review_id ids item_id uri",
+    "author": "author author_id|user_id|account_id username|screen_name|user_screen_name|author_username|handle "
+    "account user author_name name",
+    "created_at": "created_at tweet_created|tweet_created_at|created_utc|created|published_at|posted_at "
+    "datetime timestamp date published time",
+    "lang": "lang language tweet_language",
+    "kind": "kind tweet_type|post_type",
+    "account": "account account_id|user_id|author_id author user username|screen_name|handle id name",
+    "source": "source src|from|source_id|from_user|from_id",
+    "target": "target dst|to|target_id|to_user|to_id|destination|dest topic",
+    "relation": "relation relation_type|edge_type|relationship|interaction type|kind",
+    "weight": "weight count",
+}
+_LAST_WORDS = {"text": ("text", "tweet", "content", "body"), "label": ("label", "sentiment", "stance")}
+_UNNAMED = re.compile(r"column_\d+")
+_SAMPLE_ROWS = 1000
+
+
+def plain(name: str) -> str:
+    """`Tweet ID`, `tweet_id` and `tweetId` are one name."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+_TIERS = {
+    role: [{plain(name) for name in tier.split("|")} for tier in names.split()]
+    for role, names in _USUAL.items()
+}
+_ALL_USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier}
+
+
+def is_usual_name(name: str) -> bool:
+    return plain(name) in _ALL_USUAL
+
+
+def unnamed(count: int) -> list[str]:
+    return [f"column_{place + 1}" for place in range(count)]
+
+
+def column(name: str) -> pl.Expr:
+    """Like `pl.col`, which would take the names `*` and `^...$` for patterns."""
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return pl.col(f"^{pl.escape_regex(name)}$" if is_pattern else name)
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    shown = [repr(name[:40]) for name in names]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def find_column(
+    frame: pl.DataFrame, role: str, named: str | None = None, required: bool = True
+) -> str | None:
+    """The name of the column that plays `role`. `named` is the user's own choice."""
+    option = f"--{role.replace('_', '-')}-column"
+    if named is not None:
+        found = (
+            [name for name in frame.columns if name == named]
+            or [name for name in frame.columns if plain(name) == plain(named)]
+            or [name for place, name in enumerate(frame.columns) if named == str(place + 1)]
+        )
+        if len(found) != 1:
+            raise InputError(f"There is no column {named!r}. Give {option} one of: {listed(frame.columns)}.")
+        return found[0]
+    found = _by_name(frame, role) or _by_content(frame, role)
+    if len(found) == 1:
+        return found[0]
+    if not required:
+        return None
+    if found:
+        raise InputError(f"The {role} column could be any of {listed(found)}. Choose one with {option}.")
+    raise InputError(f"No {role} column among {listed(frame.columns)}. Name it with {option}.")
+
+
+def _by_name(frame: pl.DataFrame, role: str) -> list[str]:
+    if role in frame.columns:
+        return [role]
+    names = {name: plain(name) for name in frame.columns}
+    if role == "text":
+        names = {name: key for name, key in names.items() if _holds_text(frame.schema[name])}
+    for tier in _TIERS[role]:
+        if found := [name for name, key in names.items() if key in tier]:
+            return found
+    return [name for name in names if re.split(r"[\W_]", name.lower())[-1] in _LAST_WORDS.get(role, ())]
+
+
+def _holds_text(dtype: pl.DataType) -> bool:
+    return dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null)
+
+
+def _is_prose(cells: pl.Series) -> bool:
+    """Several words (or a script that needs no spaces), and not a date or a category."""
+    from moodgraph.io.dates import looks_like_dates
+
+    wordy = cells.str.contains(r"\S\s+\S.*\s\S|[\p{Han}\p{Thai}\p{Hiragana}]{4}").sum() * 2 >= len(cells)
+    return wordy and (len(cells) < 20 or cells.n_unique() > 10) and not looks_like_dates(cells)
+
+
+def _is_wordy(cells: pl.Series) -> bool:
+    return (
+        _is_prose(cells)
+        if len(cells) >= 20
+        else cells.str.contains(r"\pL\S*\s+\pL").any() and not _is_time(cells)
+    )
+
+
+def _is_label(cells: pl.Series) -> bool:
+    short = cells.str.contains(r"^\s*(-?\d{1,2}(\.0)?|[\pL_ -]{1,20})\s*$").all()
+    return short and cells.n_unique() <= min(20, max(3, len(cells) // 2)) and not _is_prose(cells)
+
+
+def _is_id(cells: pl.Series) -> bool:
+    return cells.str.contains(r"^\s*\d+\s*$").all() and cells.n_unique() > max(5, len(cells) // 2)
+
+
+def _is_time(cells: pl.Series) -> bool:
+    from moodgraph.io.dates import looks_like_dates
+
+    return looks_like_dates(cells)
+
+
+_CONTENT: dict[str, Callable[[pl.Series], bool]] = {
+    "text": _is_wordy,
+    "label": _is_label,
+    "id": _is_id,
+    "created_at": _is_time,
+}
+
+
+def _by_content(frame: pl.DataFrame, role: str) -> list[str]:
+    if role == "text" and frame.width == 1 and _holds_text(frame.dtypes[0]):
+        return frame.columns
+    has_header = not all(_UNNAMED.fullmatch(name) for name in frame.columns)
+    if role not in _CONTENT or (has_header and role != "text"):
+        return []
+    # Spread over the whole table, because many files are sorted by label.
+    sample = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
+    filled = [cells.cast(pl.String).drop_nulls() for cells in sample if _holds_text(cells.dtype)]
+    found = [cells for cells in filled if len(cells) and _CONTENT[role](cells)]
+    if role == "label":
+        found = [cells for cells in found if cells.n_unique() > 1] or found
+    if role == "text":
+        found = [cells for cells in found if _is_prose(cells)] or found
+    return [cells.name for cells in found]
