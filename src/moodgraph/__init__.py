@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
+    "Model": "moodgraph.scoring.model",
+    "evaluate": "moodgraph.analysis.evaluation",
+    "load": "moodgraph.scoring.model",
+    "score": "moodgraph.scoring.model",
+    "stance": "moodgraph.accounts",
+    "train": "moodgraph.training.train",
     "read_edges": "moodgraph.io",
     "read_posts": "moodgraph.io",
 }

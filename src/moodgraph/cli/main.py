@@ -11,6 +11,14 @@ from moodgraph.errors import InputError
 # Each is the function of that name in the module of that name.
 COMMANDS = [
     "score",
+    "evaluate",
+    "explain",
+    "convert",
+    "sample",
+    "report",
+    "train",
+    "compare",
+    "accounts",
 ]
 
 

@@ -1,0 +1,109 @@
+"""`moodgraph train`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from moodgraph.cli.evaluate import print_figures
+from moodgraph.cli.labelled import label_cells, read_whole
+from moodgraph.cli.options import LabelColumn, LabelMap, Seed
+from moodgraph.cli.reading import reads_files
+from moodgraph.errors import InputError
+from moodgraph.io import ReadOptions
+from moodgraph.labels import parse_label_map
+from moodgraph.scoring.folder import check_destination
+from moodgraph.training.methods import SAVED_METHODS, trainer
+from moodgraph.training.options import Device, Fusion, Prior
+
+Unlabelled = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="More posts to learn word vectors from. May be repeated."),
+]
+FusionChoice = Annotated[Fusion, typer.Option(help="How a text view and a graph view are joined.")]
+Epochs = Annotated[
+    int | None, typer.Option(help="At most this many passes. By default it follows the data's size.")
+]
+Balance = Annotated[bool, typer.Option(help="Weigh the loss so that every class counts equally.")]
+PriorChoice = Annotated[
+    Prior, typer.Option(help="Favour classes for the best macro F1, by their observed rates, or not at all.")
+]
+MethodSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A method's own setting. May be repeated."),
+]
+TrainingDevice = Annotated[Device, typer.Option(help="auto takes a GPU when there is one.")]
+
+
+def parse_settings(pairs: list[str] | None) -> dict[str, str]:
+    if malformed := [pair for pair in pairs or [] if "=" not in pair]:
+        raise InputError(f"Cannot read --set {malformed[0]!r}. Write it like --set dropout=0.5.")
+    return dict(pair.split("=", 1) for pair in pairs or [])
+
+
+@reads_files
+def train(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Posts with labels.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model's folder.")],
+    reading: ReadOptions,
+    method: Annotated[str, typer.Option(help=f"One of {', '.join(SAVED_METHODS)}.")] = "auto",
+    seed: Seed = 0,
+    label_column: LabelColumn = None,
+    label_map: LabelMap = None,
+    unlabelled: Unlabelled = None,
+    validation: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Validate on these posts instead of a held-out tenth.")
+    ] = None,
+    fusion: FusionChoice = "end-to-end",
+    epochs: Epochs = None,
+    batch_size: Annotated[int | None, typer.Option(help="Posts per step.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="The peak rate.")] = None,
+    balance: Balance = True,
+    prior: PriorChoice = "macro-f1",
+    settings: MethodSettings = None,
+    device: TrainingDevice = "auto",
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from where this command was stopped.")
+    ] = False,
+) -> None:
+    """Train a model on your own labels.
+
+    Example: moodgraph train labelled.csv -o my-model
+    """
+    from moodgraph.training.train import train as train_model  # noqa: I001 - first, to name a missing extra
+    from moodgraph.training.checkpoints import remove_checkpoints
+
+    trainer(method)
+    check_destination(output)
+    table, texts = read_whole(files, reading)
+    labels, held = label_cells(table, label_column), None
+    if validation is not None:
+        table, held_texts = read_whole([validation], reading)
+        held = held_texts, label_cells(table, label_column)
+    del table
+    checkpoints = Path(f"{output.resolve()}.checkpoints")
+    model = train_model(
+        texts,
+        labels,
+        method,
+        validation=held,
+        unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
+        label_map=parse_label_map(label_map),
+        seed=seed,
+        fusion=fusion,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        balance=balance,
+        prior=prior,
+        settings=parse_settings(settings),
+        device=device,
+        checkpoints=checkpoints,
+        resume=resume,
+        verbose=True,
+    )
+    model.save(output)
+    remove_checkpoints(checkpoints)
+    print_figures(model.manifest["metrics"])
+    print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

@@ -1,0 +1,43 @@
+"""The model card, written from the model's own description."""
+
+from moodgraph.scoring.folder import Manifest
+from moodgraph.scoring.results import LONGEST_POST
+
+_PRIORS = {
+    "macro-f1": "a bias per class chosen for macro F1 on validation data, so that rare classes are not lost",
+    "observed": "the training data's class rates",
+    "uniform": "equal class rates, so that no class is favoured",
+}
+
+
+def _code(label: str) -> str:
+    """A user's label as Markdown that shows it and nothing else."""
+    return "`" + label.replace("`", "'").replace("|", "\\|") + "`"
+
+
+def model_card(manifest: Manifest) -> str:
+    """`manifest["about"]` may hold a `name` and further `sections`, as Markdown by heading."""
+    about, metrics, data = manifest.get("about", {}), manifest["metrics"], manifest["data"]
+    classes = "\n".join(
+        f"| {_code(label)} | {count:,} |"
+        for label, count in zip(manifest["labels"], data["counts"], strict=True)
+    )
+    sections = {
+        "Training": (
+            f"Method `{manifest['method']}`, seed {manifest['seed']}; all settings are in `model.json`.\n\n"
+            f"| Label | Training posts |\n| --- | --: |\n{classes}\n\n"
+            f"Probabilities are calibrated with a temperature and {_PRIORS[manifest['calibration']['prior']]}."
+        ),
+        "Validation": (
+            f"On {data['validation']:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
+            f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "
+            "These posts also chose the checkpoint and the calibration, so the figures run a little high."
+        ),
+        **about.get("sections", {}),
+        "Use": (
+            "Expect lower accuracy on posts unlike the training data; `moodgraph evaluate` measures it. "
+            f"Handles and links are hidden from the model. Posts over {LONGEST_POST:,} characters are not scored."
+        ),
+    }
+    body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())
+    return f"# {about.get('name', 'A moodgraph model')}\n{body}"

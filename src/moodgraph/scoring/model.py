@@ -1,0 +1,131 @@
+"""A model that scores posts."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from moodgraph.arrays import Floats, softmax
+from moodgraph.errors import InputError
+from moodgraph.inputs import as_strings
+from moodgraph.scoring.card import model_card
+from moodgraph.scoring.folder import Manifest, read_folder, write_folder
+from moodgraph.scoring.frames import table_and_texts, with_results
+from moodgraph.scoring.parallel import chunks, default_threads, in_order
+from moodgraph.scoring.results import LONGEST_POST, renamings, result_table
+from moodgraph.scoring.runtime import Runtime
+from moodgraph.text.features import restore_features
+
+BUNDLED = Path(__file__).parents[1] / "bundled"
+DEFAULT_MODEL = "fast"
+
+
+class Model:
+    """Get one from `moodgraph.load` or `moodgraph.train`. Threads may share it."""
+
+    def __init__(
+        self, manifest: Manifest, files: Mapping[str, bytes], threads: int | None = None, device: str = "cpu"
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"Cannot score on {threads} threads. Give 1 or more.")
+        self.manifest, self.files = manifest, files
+        self.threads, self.device = threads or default_threads(), device
+        self.labels: list[str] = list(manifest["labels"])
+        self.features = restore_features(manifest["preprocessing"], files)
+        self.runtime = Runtime(files, device)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.manifest, self.files, self.threads, self.device)
+
+    def __repr__(self) -> str:
+        return f"Model(method={self.manifest['method']!r}, labels={self.labels})"
+
+    def score(self, posts: Any, text_column: str | None = None) -> Any:
+        """The posts, then their results. pandas gives pandas, with its index; all else gives Polars."""
+        table, texts = table_and_texts(posts, text_column)
+        return with_results(table, self.results(texts), self.labels)
+
+    def score_frames(self, frames: Iterable[pl.DataFrame], text_column: str) -> Iterator[pl.DataFrame]:
+        """`score` for a stream of frames, several at a time, in order."""
+
+        def scored(frame: pl.DataFrame) -> pl.DataFrame:
+            results = self.results(as_strings(frame[text_column]), threads=1)
+            return frame.rename(renamings(frame.columns, self.labels)).hstack(results)
+
+        return in_order(scored, frames, self.threads)
+
+    def results(self, texts: pl.Series, threads: int | None = None) -> pl.DataFrame:
+        """The result columns alone."""
+        return result_table(texts, self.probabilities(texts, threads), self.labels)
+
+    def probabilities(self, texts: Any, threads: int | None = None) -> Floats:
+        """[posts, labels], calibrated. NaN for an unscored post."""
+        calibration = self.manifest["calibration"]
+        logits = self.logits(texts, threads).astype(np.float64)
+        return softmax(logits / calibration["temperature"] + calibration["bias"])
+
+    def logits(self, texts: Any, threads: int | None = None) -> Floats:
+        """The network's output before calibration."""
+        return self._run(as_strings(texts), "logits", threads or self.threads)
+
+    def vectors(self, texts: Any) -> Floats:
+        """Each post's vector, as the classifier's last layer sees it. NaN for an unscored post."""
+        return self._run(as_strings(texts), "vector", self.threads)
+
+    def explain(self, text: str) -> Any:
+        """Each token's effect on the prediction, and the post's graph."""
+        from moodgraph.analysis.explanation import explain
+
+        return explain(self, text)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        write_folder(Path(folder).expanduser(), self.manifest, self.files, model_card(self.manifest))
+
+    def _run(self, texts: pl.Series, output: str, threads: int) -> Floats:
+        sizes = texts.str.len_chars().fill_null(0)
+        if (too_long := sizes > LONGEST_POST).any():
+            texts, sizes = texts.set(too_long, ""), sizes.set(too_long, 0)
+        parts = chunks(texts, sizes, threads)
+        work = partial(self._run_chunk, output)
+        return np.concatenate(list(in_order(work, parts, min(threads, len(parts)))))
+
+    def _run_chunk(self, output: str, texts: pl.Series) -> Floats:
+        return self.runtime.run(self.features.encode(texts), output)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob("*/model.json"))
+
+
+def load(
+    model: str | os.PathLike[str] = DEFAULT_MODEL, *, threads: int | None = None, device: str = "cpu"
+) -> Model:
+    """Open a bundled model by name, or a model folder. Never downloads."""
+    folder = BUNDLED / model if model in bundled_names() else Path(model).expanduser()
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        raise InputError(
+            f"There is no model folder {os.fspath(model)!r}. "
+            f"Name a folder made by `moodgraph train`, or a bundled model: {', '.join(bundled_names())}."
+        )
+    return Model(*read_folder(folder), threads, device)
+
+
+_bundled = cache(load)
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    """Bundled models are opened once. A folder is read every time, since it may have been retrained."""
+    if isinstance(model, Model):
+        return model
+    return _bundled(model) if model == DEFAULT_MODEL or model in bundled_names() else load(model)
+
+
+def score(
+    posts: Any, model: Model | str | os.PathLike[str] = DEFAULT_MODEL, text_column: str | None = None
+) -> Any:
+    """Score a list, array, column or table of posts. See `Model.score`."""
+    return as_model(model).score(posts, text_column)

@@ -1,0 +1,66 @@
+"""Posts as word sequences and graphs, for the multi-view networks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from moodgraph.arrays import Batch, Ints
+from moodgraph.text.batching import windows
+from moodgraph.text.graph import kind_of, post_graphs
+from moodgraph.text.subwords import pieces
+from moodgraph.text.tokens import Tokens, split
+from moodgraph.text.vocabulary import Vocabulary
+
+WINDOW = 128  # tokens; keeps graphs and attention linear in a long post's length
+
+
+class EncodedWords:
+    """Batches hold `token_words` and `token_mask`, [posts, windows, tokens]; with graphs also `node_words`
+    and `node_kinds`, [posts, windows, nodes], and `edges`, [posts, windows, nodes, nodes]."""
+
+    def __init__(self, tokens: Tokens, features: "WordFeatures") -> None:
+        self.tokens = tokens
+        self.sizes = tokens.lengths
+        self.pieces = pieces(tokens.words, features.vocabulary, features.buckets)
+        self._starts = tokens.lengths.cumsum() - tokens.lengths
+        self._kinds = np.fromiter(map(kind_of, tokens.words), np.int8) if features.graph else None
+
+    def batch(self, rows: Ints) -> Batch:
+        positions, mask = windows(self._starts[rows], self.sizes[rows], WINDOW)
+        words = self.tokens.ids[positions]
+        batch: Batch = {"token_words": words, "token_mask": mask}
+        if self._kinds is not None:
+            lines = -1, words.shape[2]
+            graphs = post_graphs(words.reshape(lines), (self._kinds[words] * mask).reshape(lines))
+            for name, array in zip(("node_words", "node_kinds", "edges"), graphs, strict=True):
+                batch[name] = array.reshape(words.shape[:2] + array.shape[1:])
+        return batch
+
+
+@dataclass(frozen=True)
+class WordFeatures:
+    kind: ClassVar[str] = "words"
+
+    vocabulary: Vocabulary
+    buckets: int
+    graph: bool
+
+    @property
+    def table_rows(self) -> int:
+        return 1 + len(self.vocabulary.words) + self.buckets
+
+    def encode(self, texts: pl.Series) -> EncodedWords:
+        return EncodedWords(split(texts).respell(self.vocabulary.read), self)
+
+    def settings(self) -> dict[str, Any]:
+        return {"buckets": self.buckets, "graph": self.graph}
+
+    def files(self) -> dict[str, bytes]:
+        return {"vocabulary.txt": "\n".join(self.vocabulary.words).encode()}
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes]) -> Self:
+        return cls(Vocabulary(files["vocabulary.txt"].decode().split()), **settings)

@@ -1,0 +1,71 @@
+"""What a method is given, and what it hands back."""
+
+import hashlib
+import sys
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from torch import nn
+
+from moodgraph.arrays import Floats, Ints
+from moodgraph.nets.build import Spec
+from moodgraph.text.features import Features
+from moodgraph.training.options import TrainOptions
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Posts that all hold something to read."""
+
+    texts: pl.Series
+    classes: Ints
+    weights: Floats  # in the loss; the mean is 1
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True)
+class Job:
+    train: Labelled
+    validation: Labelled
+    labels: list[str]
+    options: TrainOptions
+    unlabelled: pl.Series | None = None
+
+    def say(self, message: str) -> None:
+        if self.options.verbose:
+            print(message, file=sys.stderr, flush=True)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for jobs that must give the same model, so that one may resume the other."""
+        options = replace(self.options, resume=False, verbose=False, checkpoints=None, device="auto")
+        digest = hashlib.sha256(repr((options, self.labels)).encode())
+        for part in self.train, self.validation:
+            digest.update(part.classes.astype(np.int64).tobytes() + part.weights.tobytes())
+        for texts in self.train.texts, self.validation.texts, self.unlabelled:
+            if texts is not None:
+                for start in range(0, len(texts), 100_000):
+                    digest.update(texts[start : start + 100_000].str.join("\0").item().encode())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Fitted:
+    features: Features
+    network: nn.Module
+    spec: Spec  # builds `network` again
+    settings: dict[str, Any]  # as they were resolved
+    history: list[dict[str, float]] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # JSON for the training pictures
+
+
+def balancing_weights(classes: Ints) -> Floats:
+    """N / (C · n_c) for each row, so that every class has the same total weight."""
+    counts = np.bincount(classes)
+    weights: Floats = (len(classes) / (np.count_nonzero(counts) * counts[classes])).astype(np.float32)
+    return weights

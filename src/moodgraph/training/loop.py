@@ -1,0 +1,138 @@
+"""The one training loop."""
+
+import math
+import time
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from moodgraph.analysis.metrics import confusion, overall
+from moodgraph.arrays import Ints
+from moodgraph.errors import InputError
+from moodgraph.progress import progress_bar
+from moodgraph.text.features import Encoded
+from moodgraph.training.calibration import fit_balanced
+from moodgraph.training.checkpoints import Checkpoint
+from moodgraph.training.forward import network_inputs, network_logits
+from moodgraph.training.job import Job
+from moodgraph.training.optimiser import Optimiser
+from moodgraph.training.options import Device, TrainOptions
+
+_STEPS_BETWEEN_CHECKS = 2000  # at most; there is also a check after every epoch
+_POOL = 16  # batches that are sorted by length together: little padding, and still well mixed
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The rates rise over the first 5% of the steps, then fall in a line to zero."""
+
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    table_rate: float = 1.0
+    weight_decay: float = 0.01
+    patience: int = 4  # checks without a better validation loss before stopping
+
+    def overridden(self, options: TrainOptions) -> "Schedule":
+        chosen = {name: getattr(options, name) for name in ("epochs", "batch_size", "learning_rate")}
+        return replace(self, **{name: value for name, value in chosen.items() if value is not None})
+
+
+def pick_device(device: Device) -> torch.device:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no GPU. Use --device cpu, or install a CUDA build of PyTorch.")
+    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _epoch_batches(sizes: Ints, batch_size: int, seed: int, epoch: int) -> list[Ints]:
+    random = np.random.default_rng([seed, epoch])
+    order = random.permutation(len(sizes))
+    order = order[np.lexsort((sizes[order], np.arange(len(order)) // (batch_size * _POOL)))]
+    starts = random.permutation(np.arange(0, len(order), batch_size))
+    return [order[start : start + batch_size] for start in starts]
+
+
+def _validate(network: nn.Module, encoded: Encoded, classes: Ints) -> dict[str, float]:
+    """The loss is taken after calibration, which would forgive a network for mere overconfidence."""
+    logits = network_logits(network, encoded)
+    if not np.isfinite(logits).all():
+        raise InputError("Training diverged. Lower --learning-rate.")
+    figures = overall(confusion(classes, logits.argmax(axis=1), logits.shape[1]))
+    return {"validation_loss": fit_balanced(logits, classes)[2]} | {
+        name: float(figures[name]) for name in ("accuracy", "macro_f1")
+    }
+
+
+def fit(
+    network: nn.Module,
+    train: Encoded,
+    validation: Encoded,
+    job: Job,
+    schedule: Schedule,
+    stage: str = "network",
+) -> list[dict[str, float]]:
+    """Train the parameters that require a gradient, and leave the best ones on the CPU. Returns the history.
+
+    `train` and `validation` encode the job's posts. A method with several stages names each.
+    """
+    device = pick_device(job.options.device)
+    network.to(device)
+    optimiser = Optimiser(network, schedule.learning_rate, schedule.table_rate, schedule.weight_decay)
+    classes = torch.tensor(job.train.classes, dtype=torch.int64, device=device)
+    weights = torch.tensor(job.train.weights, device=device)
+    per_epoch = math.ceil(len(job.train) / schedule.batch_size)
+    total, between_checks = (
+        schedule.epochs * per_epoch,
+        per_epoch / math.ceil(per_epoch / _STEPS_BETWEEN_CHECKS),
+    )
+
+    checkpoint = Checkpoint(job, stage)
+    state: dict[str, Any] = checkpoint.load() or {"step": 0, "history": [], "stale": 0}
+    if state["step"]:
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        job.say(f"Resuming {stage} after epoch {state['step'] / per_epoch:.3g}")
+
+    first_step, started = state["step"], time.monotonic()
+    with progress_bar(f"Training {job.options.method}", job.options.verbose) as show:
+        while state["step"] < total and state["stale"] < schedule.patience:
+            epoch = state["step"] // per_epoch
+            end = round((len(state["history"]) + 1) * between_checks)
+            batches = _epoch_batches(train.sizes, schedule.batch_size, job.options.seed, epoch)
+            # Seeding at every check makes a resumed run equal to an unbroken one, on any device.
+            torch.manual_seed(job.options.seed * 1_000_003 + state["step"])
+            network.train()
+            losses = []
+            for step in range(state["step"], end):
+                rows = batches[step % per_epoch]
+                logits = network(network_inputs(network, train, rows))[0]
+                errors = nn.functional.cross_entropy(logits, classes[rows], reduction="none")
+                loss = (errors * weights[rows]).sum() / min(schedule.batch_size, len(job.train))
+                torch.autograd.backward(loss)
+                optimiser.step(min((step + 1) / (0.05 * total), 1 - step / total), schedule.batch_size)
+                losses.append(loss.item())
+                show(step / total, f"epoch {epoch + 1} of {schedule.epochs}")
+
+            check = {"epoch": end / per_epoch, "loss": float(np.mean(losses))}
+            check |= _validate(network, validation, job.validation.classes)
+            if all(check["validation_loss"] < past["validation_loss"] for past in state["history"]):
+                state |= {"best": deepcopy(network.state_dict()), "stale": 0}
+            else:
+                state["stale"] += 1
+            state |= {"step": end, "history": [*state["history"], check]}
+            checkpoint.save(state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()})
+            left = timedelta(seconds=round((time.monotonic() - started) * (total - end) / (end - first_step)))
+            job.say(
+                f"{stage}: epoch {check['epoch']:.3g} of {schedule.epochs}, loss {check['loss']:.3f}, validation "
+                f"loss {check['validation_loss']:.3f}, macro F1 {check['macro_f1']:.1%}; at most {left} left"
+            )
+
+    network.load_state_dict(state["best"])
+    network.cpu().eval()
+    history: list[dict[str, float]] = state["history"]
+    return history

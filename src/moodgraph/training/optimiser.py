@@ -1,0 +1,46 @@
+"""One optimiser for a whole network: AdamW for its layers and row-wise Adagrad for its tables."""
+
+from typing import Any
+
+import torch
+from torch import nn
+
+from moodgraph.nets.tables import Table
+
+
+class Optimiser:
+    """A step costs time for the table rows that a batch used, and not for the size of the table."""
+
+    def __init__(self, network: nn.Module, rate: float, table_rate: float, weight_decay: float) -> None:
+        tables = [module.weight for module in network.modules() if isinstance(module, Table)]
+        self._layers = [
+            p for p in network.parameters() if p.requires_grad and all(p is not t for t in tables)
+        ]
+        self._tables = [table for table in tables if table.requires_grad]
+        self._squares = [table.new_zeros(len(table)) for table in self._tables]
+        self._adam = torch.optim.AdamW(self._layers, rate, weight_decay=weight_decay, fused=True)
+        self._rate, self._table_rate = rate, table_rate
+
+    @torch.no_grad()
+    def step(self, pace: float, posts: int) -> None:
+        """Apply and clear the gradients of a mean over `posts`, at `pace` times the full rates."""
+        nn.utils.clip_grad_norm_(self._layers, 1.0)
+        self._adam.param_groups[0]["lr"] = self._rate * pace
+        self._adam.step()
+        self._adam.zero_grad()
+        for table, squares in zip(self._tables, self._squares, strict=True):
+            if table.grad is not None:
+                rows, gradient = table.grad._indices()[0], table.grad._values()
+                squares.index_add_(0, rows, gradient.norm(dim=1).square() * posts**2)
+                # The 1 makes a rare word's first steps follow its gradient, instead of being full-sized.
+                steps = -self._table_rate * pace * posts * (1 + squares[rows]).rsqrt()
+                table.index_add_(0, rows, gradient.mul_(steps[:, None]))
+                table.grad = None
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self._adam.state_dict(), "squares": self._squares}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._adam.load_state_dict(state["adam"])
+        for squares, saved in zip(self._squares, state["squares"], strict=True):
+            squares.copy_(saved)

@@ -1,0 +1,51 @@
+"""Stratified splits that keep duplicates on one side."""
+
+import numpy as np
+import polars as pl
+
+from moodgraph.arrays import Flags, Floats, Ints
+from moodgraph.errors import InputError
+from moodgraph.text.normalise import duplicate_keys
+
+_MOST_HELD_OUT = 20_000  # more would only take posts from training
+
+
+def _ranks(texts: pl.Series, classes: Ints, seed: int) -> tuple[Ints, Ints, Ints]:
+    """For each row: its group of duplicates' class, random rank in that class, and the class's group count."""
+    keys = duplicate_keys(texts).hash().to_numpy()
+    first_row, group = np.unique(keys, return_index=True, return_inverse=True)[1:]
+    leader = first_row[group]
+    # Groups are known by their first row, since hashes differ between versions of Polars.
+    shuffled = np.random.default_rng(seed).permutation(np.sort(first_row))
+    ordered = shuffled[np.argsort(classes[shuffled], kind="stable")]
+    counts = np.bincount(classes[ordered], minlength=classes.max() + 1)
+    rank = np.zeros(len(texts), np.int64)
+    rank[ordered] = np.arange(len(ordered)) - (counts.cumsum() - counts)[classes[ordered]]
+    return classes[leader], rank[leader], counts
+
+
+def _require(counts: Ints, labels: list[str], least: int) -> None:
+    small = [f"{label!r} ({count})" for label, count in zip(labels, counts, strict=True) if count < least]
+    if small:
+        listed = ", ".join(small[:5]) + (f" and {len(small) - 5:,} more" if len(small) > 5 else "")
+        raise InputError(
+            f"Too few distinct posts to split in class {listed}. Give each class at least {least}, "
+            "merge classes with --label-map, or check --label-column."
+        )
+
+
+def held_out(texts: pl.Series, classes: Ints, labels: list[str], share: float, seed: int) -> Flags:
+    """Marks about `share` of each class, and at least one post of each."""
+    group_class, rank, counts = _ranks(texts, classes, seed)
+    _require(counts, labels, 2)
+    shares: Floats = np.minimum(share, _MOST_HELD_OUT / len(counts) / counts)
+    marked: Flags = rank < np.maximum((counts * shares).round(), 1)[group_class]
+    return marked
+
+
+def fold_numbers(texts: pl.Series, classes: Ints, labels: list[str], folds: int, seed: int) -> Ints:
+    """Each row's fold. Every class has a post in every fold, and enough outside it to train on."""
+    group_class, rank, counts = _ranks(texts, classes, seed)
+    _require(counts, labels, max(folds, 4) if folds == 2 else folds)
+    numbers: Ints = (rank + group_class) % folds
+    return numbers
