@@ -11,6 +11,8 @@ from moodgraph.arrays import Batch, Ints
 # Imported only when a model needs them.
 _KINDS = {
     "words": "moodgraph.text.word_features.WordFeatures",
+    "terms": "moodgraph.text.term_features.TermFeatures",
+    "encoder": "moodgraph.text.encoder_features.EncoderFeatures",
 }
 
 
