@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from moodgraph.errors import InputError
+
 ModelName = Annotated[
     str, typer.Option("--model", "-m", metavar="NAME_OR_DIR", help="A bundled model or a model folder.")
 ]
@@ -18,3 +20,13 @@ RawText = Annotated[
 Threads = Annotated[int | None, typer.Option(help="Cores to score on. By default all, up to 8.")]
 ScoringDevice = Annotated[str, typer.Option(metavar="cpu|cuda", help="cuda needs onnxruntime-gpu.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+ModelSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a setting that needs no retraining."),
+]
+
+
+def parse_settings(pairs: list[str] | None) -> dict[str, str]:
+    if malformed := [pair for pair in pairs or [] if "=" not in pair]:
+        raise InputError(f"Cannot read --set {malformed[0]!r}. Write it like --set dropout=0.5.")
+    return dict(pair.split("=", 1) for pair in pairs or [])

@@ -8,7 +8,7 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from moodgraph.cli.options import ModelName, RawText, ScoringDevice, Threads
+from moodgraph.cli.options import ModelName, ModelSettings, RawText, ScoringDevice, Threads, parse_settings
 from moodgraph.cli.output import printable, table_output
 from moodgraph.cli.reading import reads_files, show_notices
 from moodgraph.errors import InputError
@@ -54,6 +54,7 @@ def score(
         str | None, typer.Option(metavar="A,B", help="Write only these input columns before the results.")
     ] = None,
     raw_text: RawText = False,
+    settings: ModelSettings = None,
     threads: Threads = None,
     device: ScoringDevice = "cpu",
 ) -> None:
@@ -76,7 +77,8 @@ def score(
     with table_output(output, files or (), raw_text, shown) as write, progress_bar("Scoring") as show:
         stream = stream_posts(files, reading, notices) if files else None
         text_column = stream.text_column if stream else "text"
-        scorer, moved = load(model, threads=threads, device=device), dict[str, str]()
+        scorer = load(model, threads=threads, device=device, preprocessing=parse_settings(settings))
+        moved: dict[str, str] = {}
 
         def noting_clashes(frame: pl.DataFrame) -> pl.DataFrame:
             moved.update(renamings(frame.columns, scorer.labels))

@@ -8,9 +8,8 @@ import typer
 
 from moodgraph.cli.evaluate import print_figures
 from moodgraph.cli.labelled import label_cells, read_whole
-from moodgraph.cli.options import LabelColumn, LabelMap, Seed
+from moodgraph.cli.options import LabelColumn, LabelMap, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
-from moodgraph.errors import InputError
 from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
 from moodgraph.scoring.folder import check_destination
@@ -34,12 +33,6 @@ MethodSettings = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="A method's own setting. May be repeated."),
 ]
 TrainingDevice = Annotated[Device, typer.Option(help="auto takes a GPU when there is one.")]
-
-
-def parse_settings(pairs: list[str] | None) -> dict[str, str]:
-    if malformed := [pair for pair in pairs or [] if "=" not in pair]:
-        raise InputError(f"Cannot read --set {malformed[0]!r}. Write it like --set dropout=0.5.")
-    return dict(pair.split("=", 1) for pair in pairs or [])
 
 
 @reads_files

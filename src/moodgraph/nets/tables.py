@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from moodgraph.nets.int8 import rounded_rows
 from moodgraph.text.subwords import WORD_SLOTS
 
 
@@ -28,9 +29,7 @@ class Table(nn.Module):
     def quantise(self) -> None:
         """Round to int8 with a scale per row. This ends training."""
         if self.scale is None:
-            self.scale = self.weight.detach().abs().amax(1).clamp(min=1e-12) / 127
-            rounded = (self.weight.detach() / self.scale[:, None]).round().to(torch.int8)
-            self.weight = nn.Parameter(rounded, requires_grad=False)
+            self.weight, self.scale = rounded_rows(self.weight)
 
 
 def piece_shares(pieces: Tensor) -> Tensor:

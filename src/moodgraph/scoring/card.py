@@ -26,7 +26,8 @@ def model_card(manifest: Manifest) -> str:
         "Training": (
             f"Method `{manifest['method']}`, seed {manifest['seed']}; all settings are in `model.json`.\n\n"
             f"| Label | Training posts |\n| --- | --: |\n{classes}\n\n"
-            f"Probabilities are calibrated with a temperature and {_PRIORS[manifest['calibration']['prior']]}."
+            "Probabilities are calibrated with a temperature and "
+            f"{_PRIORS[manifest['calibration']['prior']]}."
         ),
         "Validation": (
             f"On {data['validation']:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
@@ -36,7 +37,8 @@ def model_card(manifest: Manifest) -> str:
         **about.get("sections", {}),
         "Use": (
             "Expect lower accuracy on posts unlike the training data; `moodgraph evaluate` measures it. "
-            f"Handles and links are hidden from the model. Posts over {LONGEST_POST:,} characters are not scored."
+            "Handles and links are hidden from the model. "
+            f"Posts over {LONGEST_POST:,} characters are not scored."
         ),
     }
     body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())

@@ -86,10 +86,12 @@ class Model:
         write_folder(Path(folder).expanduser(), self.manifest, self.files, model_card(self.manifest))
 
     def _run(self, texts: pl.Series, output: str, threads: int) -> Floats:
-        sizes = texts.str.len_chars().fill_null(0)
+        if texts.estimated_size() < LONGEST_POST:
+            return self._run_chunk(output, texts)
+        sizes = np.fmax(texts.str.len_chars().to_numpy(), 0).astype(np.int64)
         if (too_long := sizes > LONGEST_POST).any():
-            texts, sizes = texts.set(too_long, ""), sizes.set(too_long, 0)
-        parts = chunks(texts, sizes, threads)
+            texts = texts.clone().scatter(np.flatnonzero(too_long), "")
+        parts = chunks(texts, sizes * ~too_long, threads)
         work = partial(self._run_chunk, output)
         return np.concatenate(list(in_order(work, parts, min(threads, len(parts)))))
 
@@ -97,21 +99,39 @@ class Model:
         return self.runtime.run(self.features.encode(texts), output)
 
 
+def _adjusted(model: Model, changes: Mapping[str, Any]) -> Model:
+    allowed = getattr(model.features, "adjustable", ())
+    if unknown := [name for name in changes if name not in allowed]:
+        raise InputError(
+            f"This model has no setting {unknown[0]!r} to change. It has: {', '.join(allowed) or 'none'}."
+        )
+    preprocessing = {"kind": model.features.kind, "settings": model.features.settings() | dict(changes)}
+    return Model(model.manifest | {"preprocessing": preprocessing}, model.files, model.threads, model.device)
+
+
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/model.json"))
 
 
 def load(
-    model: str | os.PathLike[str] = DEFAULT_MODEL, *, threads: int | None = None, device: str = "cpu"
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    *,
+    threads: int | None = None,
+    device: str = "cpu",
+    preprocessing: Mapping[str, Any] | None = None,
 ) -> Model:
-    """Open a bundled model by name, or a model folder. Never downloads."""
+    """Open a bundled model by name, or a model folder. Never downloads.
+
+    `preprocessing` changes the settings that need no retraining, such as node expansion.
+    """
     folder = BUNDLED / model if model in bundled_names() else Path(model).expanduser()
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise InputError(
             f"There is no model folder {os.fspath(model)!r}. "
             f"Name a folder made by `moodgraph train`, or a bundled model: {', '.join(bundled_names())}."
         )
-    return Model(*read_folder(folder), threads, device)
+    opened = Model(*read_folder(folder), threads, device)
+    return _adjusted(opened, preprocessing) if preprocessing else opened
 
 
 _bundled = cache(load)

@@ -10,6 +10,8 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from moodgraph.arrays import Ints
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -23,9 +25,9 @@ def default_threads() -> int:
     return min(cores or 1, _MOST_THREADS)
 
 
-def chunks(texts: pl.Series, sizes: pl.Series, threads: int) -> list[pl.Series]:
+def chunks(texts: pl.Series, sizes: Ints, threads: int) -> list[pl.Series]:
     """Runs of about equal total size, enough of them to occupy every thread."""
-    ends = (sizes.to_numpy() + 10).cumsum()
+    ends = (sizes + 10).cumsum()
     total = int(ends[-1]) if len(ends) else 0
     count = min(-(-total // (_CHUNK_BYTES * threads)) * threads, total // _SMALLEST_CHUNK_BYTES)
     if count < 2:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Floats
+from moodgraph.arrays import Floats, Ints
 from moodgraph.labels import label_key
 
 LONGEST_POST = 30_000  # characters
@@ -26,6 +26,10 @@ def result_names(labels: Sequence[str]) -> list[str]:
     return ["prediction", "confidence", *(f"p_{label}" for label in labels), *polarity, "note"]
 
 
+def _chosen(choices: list[str | None], picks: Ints) -> pl.Series:
+    return pl.Series(np.array(choices, object)[picks].tolist(), dtype=pl.String)
+
+
 def result_table(texts: pl.Series, probabilities: Floats, labels: Sequence[str]) -> pl.DataFrame:
     """NaN probabilities mark the unscored posts."""
     shares = probabilities.round(_DECIMALS)
@@ -33,11 +37,13 @@ def result_table(texts: pl.Series, probabilities: Floats, labels: Sequence[str])
     numbers = [shares.max(axis=1), *shares.T]
     if poles := polar_labels(labels):
         numbers.append((shares[:, poles[0]] - shares[:, poles[1]]).round(_DECIMALS))
-    too_long = texts.str.len_chars().to_numpy() > LONGEST_POST
+    notes = unscored.astype(np.int64)
+    if unscored.any():
+        notes += texts.str.len_chars().to_numpy() > LONGEST_POST
     columns = [
-        pl.Series([*labels, None], dtype=pl.String).gather(np.where(unscored, -1, shares.argmax(axis=1))),
+        _chosen([*labels, None], np.where(unscored, len(labels), shares.argmax(axis=1))),
         *(pl.Series(column, nan_to_null=True) for column in numbers),
-        pl.Series([None, EMPTY, TOO_LONG], dtype=pl.String).gather(unscored.astype(np.int64) + too_long),
+        _chosen([None, EMPTY, TOO_LONG], notes),
     ]
     return pl.DataFrame(dict(zip(result_names(labels), columns, strict=True)))
 

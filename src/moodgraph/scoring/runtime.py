@@ -50,7 +50,8 @@ class Runtime:
         shared: Batch = {}
         if encoded.pieces is not None and len(readable):
             shared["word_vectors"] = self.word_vectors(encoded.pieces)
-        for group in length_groups(encoded.sizes[readable], _BATCH_TOKENS):
+        most_posts = 1 if getattr(encoded, "one_at_a_time", False) else None
+        for group in length_groups(encoded.sizes[readable], _BATCH_TOKENS, most_posts):
             batch = encoded.batch(readable[group]) | shared
             results[readable[group]] = self._network.run([output], {n: batch[n] for n in self._inputs})[0]
         return results

@@ -2,11 +2,13 @@
 
 import html
 import re
+import unicodedata
 
 import polars as pl
 
 MENTION = "@user"
 LINK = "http"
+FEW_POSTS = 100  # below this, the fixed cost of a Polars call outweighs its speed
 
 _ESCAPE = r"&(?:amp;)*(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});|(?:\\u[0-9a-fA-F]{4})+|\\n"
 _ESCAPES = re.compile(_ESCAPE)
@@ -15,9 +17,10 @@ _QUOTES = dict.fromkeys("‘’‚‛ʼ´`′", "'") | dict.fromkeys("“”„�
 # Marks that change how a character is drawn but not what it says: joiners, direction marks,
 # variation selectors, skin tones, flag tags, and Arabic vowel marks and stretching.
 _UNSEEN = (
-    r"[\x{AD}\x{200B}-\x{200F}\x{202A}-\x{202E}\x{2060}-\x{206F}\x{FE00}-\x{FE0F}\x{FEFF}\x{20E3}"
-    r"\x{1F3FB}-\x{1F3FF}\x{E0020}-\x{E007F}\x{640}\x{64B}-\x{652}]"
+    r"\xAD\u200B-\u200F\u202A-\u202E\u2060-\u206F\uFE00-\uFE0F\uFEFF\u20E3"
+    r"\U0001F3FB-\U0001F3FF\U000E0020-\U000E007F\u0640\u064B-\u0652"
 )
+_MARKS = re.compile(f"[{''.join(_QUOTES)}{_UNSEEN}]")
 
 _NAME = r"[A-Za-z0-9_À-ɏ]"
 _HOST = r"[A-Za-z0-9][A-Za-z0-9-]*"
@@ -43,24 +46,33 @@ def _unescape(match: re.Match[str]) -> str:
     return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "ignore")
 
 
+def _plain(text: str) -> str:
+    if "&" in text or "\\" in text:
+        text = _ESCAPES.sub(_unescape, text)
+    return unicodedata.normalize("NFKC", _MARKS.sub(lambda mark: _QUOTES.get(mark[0], ""), text))
+
+
 def normalise(texts: pl.Series) -> pl.Series:
     """Posts without escapes, in Unicode's compatibility form, with plain quotes. Null becomes empty."""
-    texts = texts.fill_null("")
-    escaped = texts.str.contains(_ESCAPE).arg_true()
-    if len(escaped):
-        plain = [_ESCAPES.sub(_unescape, text) for text in texts.gather(escaped)]
-        texts = texts.clone().scatter(escaped, plain)
-    return texts.str.replace_many(_QUOTES).str.normalize("NFKC").str.replace_all(_UNSEEN, "")
+    if texts.has_nulls():
+        texts = texts.fill_null("")
+    if len(texts) < FEW_POSTS:
+        return pl.Series(texts.name, list(map(_plain, texts.to_list())), pl.String)
+    odd = texts.str.contains(rf"[^\x00-\x5F\x61-\x7F]|{_ESCAPE}").arg_true()
+    return texts.clone().scatter(odd, list(map(_plain, texts[odd].to_list()))) if len(odd) else texts
+
+
+# A Mastodon handle ends like an e-mail address, so handles that start a word go first.
+ANONYMOUS = (
+    pl.first()
+    .str.replace_all(rf"(?-u:\B)(?:{MENTION_PATTERN})", MENTION)
+    .str.replace_all(LINK_PATTERN, f" {LINK} ")
+)
 
 
 def anonymise(texts: pl.Series) -> pl.Series:
     """Normalised posts in which every handle is `MENTION` and every link is `LINK`."""
-    # A Mastodon handle ends like an e-mail address, so handles that start a word go first.
-    return (
-        normalise(texts)
-        .str.replace_all(rf"(?-u:\B)(?:{MENTION_PATTERN})", MENTION)
-        .str.replace_all(LINK_PATTERN, f" {LINK} ")
-    )
+    return normalise(texts).to_frame().select_seq(ANONYMOUS).to_series()
 
 
 def duplicate_keys(texts: pl.Series) -> pl.Series:

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from moodgraph.nets.build import build
-from moodgraph.nets.tables import Table
 from moodgraph.scoring.folder import NETWORK, WORD_TABLE
 from moodgraph.scoring.model import Model
 from moodgraph.text.features import Encoded
@@ -49,11 +48,11 @@ def _graph(
 
 @torch.no_grad()
 def export(network: nn.Module, example: Encoded) -> dict[str, bytes]:
-    """The model folder's ONNX files. The tables of `network` itself are rounded to int8 on the way."""
+    """The model folder's ONNX files. Large weights of `network` itself are rounded to int8 on the way."""
     network.eval()
-    for module in network.modules():
-        if isinstance(module, Table):
-            module.quantise()
+    for module in list(network.modules()):
+        if callable(quantise := getattr(module, "quantise", None)):
+            quantise()
     batch = network_inputs(network, example, np.argsort(example.sizes)[-2:])
     logits, vector = network(batch)
     files = {NETWORK: _graph(network, (batch, {}), batch, logits=logits.shape[1], vector=vector.shape[1])}
@@ -74,13 +73,13 @@ def _weights(content: bytes, prefix: str) -> dict[str, Tensor]:
 
 
 def restore_network(model: Model) -> nn.Module:
-    """A saved model's network in PyTorch, with its tables dequantised, ready to train on."""
+    """A saved model's network in PyTorch, dequantised, ready to train on."""
     weights = _weights(model.files[NETWORK], "")
     if WORD_TABLE in model.files:
         weights |= _weights(model.files[WORD_TABLE], "words.")
     network = build(model.manifest["network"])
-    for name, module in network.named_modules():
-        if isinstance(module, Table):
-            weights[f"{name}.weight"] = weights[f"{name}.weight"] * weights[f"{name}.scale"][:, None]
+    for name, weight in list(weights.items()):
+        if weight.dtype == torch.int8:
+            weights[name] = weight * weights[name.removesuffix("weight") + "scale"][:, None]
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     return network.eval()

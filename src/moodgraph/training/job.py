@@ -23,6 +23,7 @@ class Labelled:
     texts: pl.Series
     classes: Ints
     weights: Floats  # in the loss; the mean is 1
+    shares: Floats | None = None  # a teacher's probabilities, which the loop learns instead of `classes`
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -44,9 +45,12 @@ class Job:
     def fingerprint(self) -> str:
         """Equal for jobs that must give the same model, so that one may resume the other."""
         options = replace(self.options, resume=False, verbose=False, checkpoints=None, device="auto")
-        digest = hashlib.sha256(repr((options, self.labels)).encode())
+        chosen = {name: value for name, value in vars(options).items() if value is not None}
+        digest = hashlib.sha256(repr((chosen, self.labels)).encode())
         for part in self.train, self.validation:
             digest.update(part.classes.astype(np.int64).tobytes() + part.weights.tobytes())
+        if self.train.shares is not None:
+            digest.update(self.train.shares.tobytes())
         for texts in self.train.texts, self.validation.texts, self.unlabelled:
             if texts is not None:
                 for start in range(0, len(texts), 100_000):

@@ -23,7 +23,6 @@ from moodgraph.training.job import Job
 from moodgraph.training.optimiser import Optimiser
 from moodgraph.training.options import Device, TrainOptions
 
-_STEPS_BETWEEN_CHECKS = 2000  # at most; there is also a check after every epoch
 _POOL = 16  # batches that are sorted by length together: little padding, and still well mixed
 
 
@@ -36,6 +35,8 @@ class Schedule:
     learning_rate: float
     table_rate: float = 1.0
     weight_decay: float = 0.01
+    fresh_rate: float | None = None  # if given, for the layers outside a pretrained encoder
+    steps_between_checks: int = 2000  # at most; there is also a check after every epoch
     patience: int = 4  # checks without a better validation loss before stopping
 
     def overridden(self, options: TrainOptions) -> "Schedule":
@@ -82,13 +83,16 @@ def fit(
     """
     device = pick_device(job.options.device)
     network.to(device)
-    optimiser = Optimiser(network, schedule.learning_rate, schedule.table_rate, schedule.weight_decay)
-    classes = torch.tensor(job.train.classes, dtype=torch.int64, device=device)
+    optimiser = Optimiser(
+        network, schedule.learning_rate, schedule.table_rate, schedule.weight_decay, schedule.fresh_rate
+    )
+    shares = job.train.shares
+    targets = torch.tensor(job.train.classes.astype(np.int64) if shares is None else shares, device=device)
     weights = torch.tensor(job.train.weights, device=device)
     per_epoch = math.ceil(len(job.train) / schedule.batch_size)
     total, between_checks = (
         schedule.epochs * per_epoch,
-        per_epoch / math.ceil(per_epoch / _STEPS_BETWEEN_CHECKS),
+        per_epoch / math.ceil(per_epoch / schedule.steps_between_checks),
     )
 
     checkpoint = Checkpoint(job, stage)
@@ -111,7 +115,7 @@ def fit(
             for step in range(state["step"], end):
                 rows = batches[step % per_epoch]
                 logits = network(network_inputs(network, train, rows))[0]
-                errors = nn.functional.cross_entropy(logits, classes[rows], reduction="none")
+                errors = nn.functional.cross_entropy(logits, targets[rows], reduction="none")
                 loss = (errors * weights[rows]).sum() / min(schedule.batch_size, len(job.train))
                 torch.autograd.backward(loss)
                 optimiser.step(min((step + 1) / (0.05 * total), 1 - step / total), schedule.batch_size)
@@ -128,8 +132,9 @@ def fit(
             checkpoint.save(state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()})
             left = timedelta(seconds=round((time.monotonic() - started) * (total - end) / (end - first_step)))
             job.say(
-                f"{stage}: epoch {check['epoch']:.3g} of {schedule.epochs}, loss {check['loss']:.3f}, validation "
-                f"loss {check['validation_loss']:.3f}, macro F1 {check['macro_f1']:.1%}; at most {left} left"
+                f"{stage}: epoch {check['epoch']:.3g} of {schedule.epochs}, loss {check['loss']:.3f}, "
+                f"validation loss {check['validation_loss']:.3f}, macro F1 {check['macro_f1']:.1%}; "
+                f"at most {left} left"
             )
 
     network.load_state_dict(state["best"])

@@ -11,21 +11,33 @@ from moodgraph.nets.tables import Table
 class Optimiser:
     """A step costs time for the table rows that a batch used, and not for the size of the table."""
 
-    def __init__(self, network: nn.Module, rate: float, table_rate: float, weight_decay: float) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        rate: float,
+        table_rate: float,
+        weight_decay: float,
+        fresh_rate: float | None,
+    ) -> None:
         tables = [module.weight for module in network.modules() if isinstance(module, Table)]
-        self._layers = [
-            p for p in network.parameters() if p.requires_grad and all(p is not t for t in tables)
-        ]
         self._tables = [table for table in tables if table.requires_grad]
         self._squares = [table.new_zeros(len(table)) for table in self._tables]
-        self._adam = torch.optim.AdamW(self._layers, rate, weight_decay=weight_decay, fused=True)
-        self._rate, self._table_rate = rate, table_rate
+        self._table_rate = table_rate
+        by_rate: dict[float, list[nn.Parameter]] = {}
+        for name, parameter in network.named_parameters():
+            if parameter.requires_grad and all(parameter is not table for table in tables):
+                pretrained = "encoder" in name.split(".")
+                by_rate.setdefault(rate if pretrained else fresh_rate or rate, []).append(parameter)
+        self._layers = [parameter for group in by_rate.values() for parameter in group]
+        groups = [{"params": group, "full_rate": full_rate} for full_rate, group in by_rate.items()]
+        self._adam = torch.optim.AdamW(groups, weight_decay=weight_decay, fused=True)
 
     @torch.no_grad()
     def step(self, pace: float, posts: int) -> None:
         """Apply and clear the gradients of a mean over `posts`, at `pace` times the full rates."""
         nn.utils.clip_grad_norm_(self._layers, 1.0)
-        self._adam.param_groups[0]["lr"] = self._rate * pace
+        for group in self._adam.param_groups:
+            group["lr"] = group["full_rate"] * pace
         self._adam.step()
         self._adam.zero_grad()
         for table, squares in zip(self._tables, self._squares, strict=True):

@@ -19,6 +19,7 @@ class TrainOptions:
     """None leaves a choice to the method."""
 
     method: str = "auto"
+    encoder: str | None = None  # a Hugging Face name or folder, as the text view
     seed: int = 0
     epochs: int | None = None
     batch_size: int | None = None

@@ -11,7 +11,7 @@ _MOST_HELD_OUT = 20_000  # more would only take posts from training
 
 
 def _ranks(texts: pl.Series, classes: Ints, seed: int) -> tuple[Ints, Ints, Ints]:
-    """For each row: its group of duplicates' class, random rank in that class, and the class's group count."""
+    """For each row: the class of its duplicates, and their random rank in it. Then groups per class."""
     keys = duplicate_keys(texts).hash().to_numpy()
     first_row, group = np.unique(keys, return_index=True, return_inverse=True)[1:]
     leader = first_row[group]

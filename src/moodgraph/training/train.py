@@ -24,6 +24,10 @@ def fit_method(job: Job) -> Fitted:
     """Run the job's method from its seed, leaving the caller's random numbers alone."""
     with torch.random.fork_rng(), torch.enable_grad():  # type: ignore[no-untyped-call]
         torch.manual_seed(job.options.seed)
+        if job.options.encoder is not None and job.options.method != "vgcn-bert":
+            from moodgraph.training.encoder import train_encoder
+
+            return train_encoder(job)
         return trainer(job.options.method)(job)
 
 
@@ -63,7 +67,6 @@ def train(
     `validation` is `(texts, labels)`; without it, a share of the posts is held out.
     `unlabelled` posts teach the word vectors.
     """
-    trainer(method)
     chosen = TrainOptions(method, **options)
     job = prepare(texts, labels, chosen, validation=validation, unlabelled=unlabelled, label_map=label_map)
     return finish(fit_method(job), job)

@@ -1,0 +1,37 @@
+"""A pretrained Hugging Face encoder as the text view."""
+
+from typing import Any
+
+import transformers
+from torch import Tensor, nn
+
+from moodgraph.nets.int8 import Int8Embedding, Int8Linear
+
+
+class EncoderView(nn.Module):
+    """The mean of the encoder's last states. Built from its configuration alone, so it needs no download."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__()
+        settings = transformers.AutoConfig.for_model(**config)
+        self.encoder = transformers.AutoModel.from_config(  # type: ignore[no-untyped-call]
+            settings, attn_implementation="eager", dtype="float32"
+        )
+        if hasattr(self.encoder, "pooler"):
+            self.encoder.pooler = None
+        # Pieces that the training posts lack would otherwise drift apart from those that they have.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        self.width: int = settings.hidden_size
+
+    def forward(self, lines: dict[str, Tensor]) -> Tensor:
+        mask = lines["piece_mask"].float()
+        states: Tensor = self.encoder(input_ids=lines["piece_ids"], attention_mask=mask.long())[0]
+        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    def quantise(self) -> None:
+        """Round the token table and the linear layers to int8. This ends training."""
+        if isinstance(table := self.encoder.get_input_embeddings(), nn.Embedding):
+            self.encoder.set_input_embeddings(Int8Embedding(table))
+        for name, module in list(self.encoder.named_modules()):
+            if type(module) is nn.Linear:
+                self.encoder.set_submodule(name, Int8Linear(module))
