@@ -77,5 +77,5 @@ def anonymise(texts: pl.Series) -> pl.Series:
 
 def duplicate_keys(texts: pl.Series) -> pl.Series:
     """Equal for posts that differ only in case, spacing, punctuation, handles, links or a repost prefix."""
-    plain = anonymise(texts).str.to_lowercase().str.replace(rf"^\s*rt {MENTION}", "")
+    plain = anonymise(texts).str.to_lowercase().str.replace(rf"^\s*rt {MENTION}:?", "")
     return plain.str.replace_all(rf"""{MENTION}|{LINK}|[\s.,!?'"]+""", "")
