@@ -1,0 +1,1 @@
+"""Where accounts stand, from their posts and their network."""

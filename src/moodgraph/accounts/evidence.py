@@ -1,0 +1,93 @@
+"""Everything that is known about the accounts apart from their labels, as numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from moodgraph.accounts.matrices import Sparse, tally, with_values
+from moodgraph.arrays import Flags, Floats, Ints
+from moodgraph.text.tokens import Tokens, tokenise
+
+# Words that an account passes on say less about it than words that it writes.
+REPOST_WEIGHT = 0.5
+_PAIR_BITS = 21
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Accounts are numbered by their place in `keys`. The first `subjects` have posts or a label."""
+
+    keys: pl.Series
+    subjects: int
+    tokens: Tokens
+    authors: Ints
+    reposts: Flags
+    relations: dict[str, Sparse]  # log(1 + count), by source and target
+
+    @property
+    def size(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def posts(self) -> Ints:
+        return np.bincount(self.authors, minlength=self.size)
+
+    def _by_account(self, posts: Ints, columns: Ints, width: int) -> Sparse:
+        weights = np.where(self.reposts, REPOST_WEIGHT, 1).astype(np.float32)
+        return tally(self.authors[posts], columns, (self.size, width), weights[posts])
+
+    @cached_property
+    def words(self) -> Sparse:
+        return self._by_account(self.tokens.posts(), self.tokens.ids, len(self.tokens.words))
+
+    def word_pairs(self) -> Sparse:
+        """Counts of consecutive words, hashed."""
+        posts, ids = self.tokens.posts(), self.tokens.ids
+        within = posts[1:] == posts[:-1]
+        pairs = ids[:-1][within].astype(np.uint64) << np.uint64(32) | ids[1:][within].astype(np.uint64)
+        buckets = (pairs * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _PAIR_BITS)
+        return self._by_account(posts[1:][within], buckets, 1 << _PAIR_BITS)
+
+    def links(self, weights: dict[str, float] | None = None) -> Sparse:
+        """The relations summed, each times its weight, without direction."""
+        total = sparse.csr_array((self.size, self.size), dtype=np.float32)
+        for name, edges in self.relations.items():
+            total += edges if weights is None else edges * np.float32(weights[name])
+        return total + total.T
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        return np.diff(self.links().indptr)
+
+    @cached_property
+    def word_totals(self) -> Floats:
+        totals: Floats = self.words.sum(axis=1)
+        return totals
+
+
+def places(accounts: pl.Series, keys: pl.Series) -> Ints:
+    return accounts.cast(pl.Enum(keys)).to_physical().to_numpy().astype(np.int32)
+
+
+def gather_evidence(posts: pl.DataFrame, edges: pl.DataFrame, listed: pl.Series) -> Evidence:
+    """`posts` has account, text and repost; `listed` are the accounts in the labels table."""
+    # Sorted, so that the order of the rows in a file changes nothing.
+    subjects = pl.concat([posts["account"], listed]).unique().sort()
+    ends = pl.concat([edges["source"].unique(), edges["target"].unique()]).unique()
+    keys = pl.concat([subjects, ends.filter(~ends.is_in(subjects.implode())).sort()]).rename("account")
+    posts = posts.sort("account", "text", "repost")
+
+    numbered = edges.with_columns(pl.col("source", "target").cast(pl.Enum(keys)).to_physical())
+    relations = {}
+    for (name,), part in sorted(numbered.partition_by("relation", as_dict=True).items()):
+        counts = tally(
+            part["source"].to_numpy(), part["target"].to_numpy(), (len(keys),) * 2, part["weight"].to_numpy()
+        )
+        relations[str(name)] = with_values(counts, np.log1p(counts.data))
+    authors = places(posts["account"], keys)
+    return Evidence(
+        keys, len(subjects), tokenise(posts["text"]), authors, posts["repost"].to_numpy(), relations
+    )
