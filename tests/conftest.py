@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,45 @@ def cli(capfd):
         return Run(stop.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy():
+    """`toy(count, seed)` gives posts, and labels that two words of each post give away."""
+    telling = {
+        "pro": ["support", "welcome", "cheer"],
+        "anti": ["oppose", "reject", "resist"],
+        "none": ["lunch", "weather", "tennis"],
+    }
+    filler = ["plan", "town", "today", "new", "road", "people", "week", "the", "#bridge", "#vote", "@someone"]
+
+    def make(count, seed=0):
+        chance = random.Random(seed)
+        labels = [list(telling)[number % 3] for number in range(count)]
+        posts = [
+            chance.choices(telling[label], k=2) + chance.sample(filler, chance.randint(2, 6))
+            for label in labels
+        ]
+        return [" ".join(chance.sample(words, len(words))) for words in posts], labels
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, toy):
+    """The folder of a small Hugging Face classifier with random weights. It also serves as an encoder."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "#", "@", "user"]
+    pieces += sorted({word.lstrip("#@") for text in toy(100)[0] for word in text.split()})
+    transformers.BertTokenizer(vocab={piece: row for row, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(pieces), initializer_range=0.1, **sizes)
+    transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    return str(folder)
 
 
 @pytest.fixture(scope="session")

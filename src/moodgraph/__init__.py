@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
     "Model": "moodgraph.scoring.model",
+    "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",
     "score": "moodgraph.scoring.model",

@@ -20,3 +20,10 @@ def read_whole(files: Sequence[str], reading: ReadOptions) -> tuple[pl.DataFrame
 
 def label_cells(table: pl.DataFrame, label_column: str | None) -> pl.Series:
     return table[find_column(table, "label", label_column) or ""]
+
+
+def read_labelled(
+    files: Sequence[str], reading: ReadOptions, label_column: str | None
+) -> tuple[pl.Series, pl.Series]:
+    table, texts = read_whole(files, reading)
+    return texts, label_cells(table, label_column)

@@ -1,5 +1,6 @@
 """The `moodgraph` command."""
 
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -17,6 +18,7 @@ COMMANDS = [
     "sample",
     "report",
     "train",
+    "distil",
     "compare",
     "accounts",
 ]
@@ -48,8 +50,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Leaving by an exception lets half-written output be removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         build_app(arguments)(arguments, prog_name="moodgraph")
-    except InputError as error:
-        print(f"moodgraph: {error}", file=sys.stderr)
+    except (InputError, OSError) as error:
+        print("moodgraph:", *str(error).splitlines(), file=sys.stderr)
         sys.exit(2)

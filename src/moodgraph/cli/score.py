@@ -54,6 +54,10 @@ def score(
         str | None, typer.Option(metavar="A,B", help="Write only these input columns before the results.")
     ] = None,
     raw_text: RawText = False,
+    any_language: Annotated[
+        bool,
+        typer.Option("--any-language", help="Score even posts in a language that the model does not know."),
+    ] = False,
     settings: ModelSettings = None,
     threads: Threads = None,
     device: ScoringDevice = "cpu",
@@ -77,7 +81,13 @@ def score(
     with table_output(output, files or (), raw_text, shown) as write, progress_bar("Scoring") as show:
         stream = stream_posts(files, reading, notices) if files else None
         text_column = stream.text_column if stream else "text"
-        scorer = load(model, threads=threads, device=device, preprocessing=parse_settings(settings))
+        scorer = load(
+            model,
+            threads=threads,
+            device=device,
+            preprocessing=parse_settings(settings),
+            any_language=any_language,
+        )
         moved: dict[str, str] = {}
 
         def noting_clashes(frame: pl.DataFrame) -> pl.DataFrame:

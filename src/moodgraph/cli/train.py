@@ -1,19 +1,21 @@
 """`moodgraph train`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from moodgraph.cli.evaluate import print_figures
-from moodgraph.cli.labelled import label_cells, read_whole
+from moodgraph.cli.labelled import read_labelled, read_whole
 from moodgraph.cli.options import LabelColumn, LabelMap, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
-from moodgraph.io import ReadOptions
+from moodgraph.io import ReadOptions, atomic_output
 from moodgraph.labels import parse_label_map
 from moodgraph.scoring.folder import check_destination
-from moodgraph.training.methods import SAVED_METHODS, trainer
+from moodgraph.training.methods import SAVED_METHODS
 from moodgraph.training.options import Device, Fusion, Prior
 
 Unlabelled = Annotated[
@@ -35,12 +37,33 @@ MethodSettings = Annotated[
 TrainingDevice = Annotated[Device, typer.Option(help="auto takes a GPU when there is one.")]
 
 
+ModelFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model's folder.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from where this command was stopped.")]
+
+
+@contextmanager
+def saving(output: Path) -> Iterator[Path]:
+    """Check the model's folder before any work. Yields a folder for checkpoints, removed on success."""
+    from moodgraph.training.checkpoints import remove_checkpoints
+
+    check_destination(output)
+    checkpoints = Path(f"{output.resolve()}.checkpoints")
+    yield checkpoints
+    remove_checkpoints(checkpoints)
+
+
 @reads_files
 def train(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Posts with labels.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model's folder.")],
+    output: ModelFolder,
     reading: ReadOptions,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(SAVED_METHODS)}.")] = "auto",
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_DIR", help="A Hugging Face encoder as the text view.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_DIR", help="Tune this bundled or saved model.")
+    ] = None,
     seed: Seed = 0,
     label_column: LabelColumn = None,
     label_map: LabelMap = None,
@@ -56,47 +79,43 @@ def train(
     prior: PriorChoice = "macro-f1",
     settings: MethodSettings = None,
     device: TrainingDevice = "auto",
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Go on from where this command was stopped.")
-    ] = False,
+    resume: Resume = False,
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write training pictures.")
+    ] = None,
 ) -> None:
     """Train a model on your own labels.
 
     Example: moodgraph train labelled.csv -o my-model
     """
-    from moodgraph.training.train import train as train_model  # noqa: I001 - first, to name a missing extra
-    from moodgraph.training.checkpoints import remove_checkpoints
+    from moodgraph.training.train import train as train_model
 
-    trainer(method)
-    check_destination(output)
-    table, texts = read_whole(files, reading)
-    labels, held = label_cells(table, label_column), None
-    if validation is not None:
-        table, held_texts = read_whole([validation], reading)
-        held = held_texts, label_cells(table, label_column)
-    del table
-    checkpoints = Path(f"{output.resolve()}.checkpoints")
-    model = train_model(
-        texts,
-        labels,
-        method,
-        validation=held,
-        unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
-        label_map=parse_label_map(label_map),
-        seed=seed,
-        fusion=fusion,
-        epochs=epochs,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        balance=balance,
-        prior=prior,
-        settings=parse_settings(settings),
-        device=device,
-        checkpoints=checkpoints,
-        resume=resume,
-        verbose=True,
-    )
-    model.save(output)
-    remove_checkpoints(checkpoints)
+    with saving(output) as checkpoints, atomic_output(page, files) if page else nullcontext() as page_file:
+        model = train_model(
+            *read_labelled(files, reading, label_column),
+            method,
+            encoder=encoder,
+            start=start,
+            validation=read_labelled([validation], reading, label_column) if validation else None,
+            unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
+            label_map=parse_label_map(label_map),
+            seed=seed,
+            fusion=fusion,
+            epochs=epochs,
+            batch_size=batch_size,
+            learning_rate=learning_rate,
+            balance=balance,
+            prior=prior,
+            settings=parse_settings(settings),
+            device=device,
+            checkpoints=checkpoints,
+            resume=resume,
+            verbose=True,
+        )
+        model.save(output)
+        if page_file:
+            from moodgraph.report.training_page import write_training_page
+
+            write_training_page(page_file, {model.manifest["method"]: model.manifest})
     print_figures(model.manifest["metrics"])
     print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

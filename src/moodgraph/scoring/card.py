@@ -5,6 +5,7 @@ from moodgraph.scoring.results import LONGEST_POST
 
 _PRIORS = {
     "macro-f1": "a bias per class chosen for macro F1 on validation data, so that rare classes are not lost",
+    "teacher": "class rates taken over from its teacher, whose first choices are the validation labels",
     "observed": "the training data's class rates",
     "uniform": "equal class rates, so that no class is favoured",
 }
@@ -34,6 +35,7 @@ def model_card(manifest: Manifest) -> str:
             f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "
             "These posts also chose the checkpoint and the calibration, so the figures run a little high."
         ),
+        **({"Choice of method": manifest["details"]["choice"]} if "choice" in manifest["details"] else {}),
         **about.get("sections", {}),
         "Use": (
             "Expect lower accuracy on posts unlike the training data; `moodgraph evaluate` measures it. "

@@ -1,7 +1,7 @@
 """A model that scores posts."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,9 @@ from moodgraph.scoring.parallel import chunks, default_threads, in_order
 from moodgraph.scoring.results import LONGEST_POST, renamings, result_table
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.text.features import restore_features
+from moodgraph.text.languages import in_other_script, strangeness
+from moodgraph.text.tokens import tokenise
+from moodgraph.text.word_features import WordFeatures
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 DEFAULT_MODEL = "fast"
@@ -65,16 +68,16 @@ class Model:
     def probabilities(self, texts: Any, threads: int | None = None) -> Floats:
         """[posts, labels], calibrated. NaN for an unscored post."""
         calibration = self.manifest["calibration"]
-        logits = self.logits(texts, threads).astype(np.float64)
+        logits = self._run(as_strings(texts), self._known_logits, threads).astype(np.float64)
         return softmax(logits / calibration["temperature"] + calibration["bias"])
 
     def logits(self, texts: Any, threads: int | None = None) -> Floats:
-        """The network's output before calibration."""
-        return self._run(as_strings(texts), "logits", threads or self.threads)
+        """The network's output before calibration, whatever the post's language."""
+        return self._run(as_strings(texts), partial(self._output, "logits"), threads)
 
     def vectors(self, texts: Any) -> Floats:
-        """Each post's vector, as the classifier's last layer sees it. NaN for an unscored post."""
-        return self._run(as_strings(texts), "vector", self.threads)
+        """Each post's vector, as the classifier's last layer sees it. NaN for an empty post."""
+        return self._run(as_strings(texts), partial(self._output, "vector"), None)
 
     def explain(self, text: str) -> Any:
         """Each token's effect on the prediction, and the post's graph."""
@@ -85,18 +88,28 @@ class Model:
     def save(self, folder: str | os.PathLike[str]) -> None:
         write_folder(Path(folder).expanduser(), self.manifest, self.files, model_card(self.manifest))
 
-    def _run(self, texts: pl.Series, output: str, threads: int) -> Floats:
+    def _run(self, texts: pl.Series, work: Callable[[pl.Series], Floats], threads: int | None) -> Floats:
+        threads = threads or self.threads
         if texts.estimated_size() < LONGEST_POST:
-            return self._run_chunk(output, texts)
+            return work(texts)
         sizes = np.fmax(texts.str.len_chars().to_numpy(), 0).astype(np.int64)
         if (too_long := sizes > LONGEST_POST).any():
             texts = texts.clone().scatter(np.flatnonzero(too_long), "")
         parts = chunks(texts, sizes * ~too_long, threads)
-        work = partial(self._run_chunk, output)
         return np.concatenate(list(in_order(work, parts, min(threads, len(parts)))))
 
-    def _run_chunk(self, output: str, texts: pl.Series) -> Floats:
+    def _output(self, output: str, texts: pl.Series) -> Floats:
         return self.runtime.run(self.features.encode(texts), output)
+
+    def _known_logits(self, texts: pl.Series) -> Floats:
+        encoded = self.features.encode(texts)
+        logits = self.runtime.run(encoded, "logits")
+        if languages := self.manifest.get("languages"):
+            tokens = getattr(encoded, "tokens", None) or tokenise(texts)
+            logits[in_other_script(tokens, languages["scripts"])] = np.nan
+            if "strangeness" in languages and isinstance(self.features, WordFeatures):
+                logits[strangeness(tokens, self.features.vocabulary) > languages["strangeness"]] = np.nan
+        return logits
 
 
 def _adjusted(model: Model, changes: Mapping[str, Any]) -> Model:
@@ -119,10 +132,12 @@ def load(
     threads: int | None = None,
     device: str = "cpu",
     preprocessing: Mapping[str, Any] | None = None,
+    any_language: bool = False,
 ) -> Model:
     """Open a bundled model by name, or a model folder. Never downloads.
 
     `preprocessing` changes the settings that need no retraining, such as node expansion.
+    `any_language` scores even the posts that seem to be in a language that the model does not know.
     """
     folder = BUNDLED / model if model in bundled_names() else Path(model).expanduser()
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
@@ -130,7 +145,8 @@ def load(
             f"There is no model folder {os.fspath(model)!r}. "
             f"Name a folder made by `moodgraph train`, or a bundled model: {', '.join(bundled_names())}."
         )
-    opened = Model(*read_folder(folder), threads, device)
+    manifest, files = read_folder(folder)
+    opened = Model(manifest | {"languages": {}} if any_language else manifest, files, threads, device)
     return _adjusted(opened, preprocessing) if preprocessing else opened
 
 

@@ -8,10 +8,12 @@ import polars as pl
 
 from moodgraph.arrays import Floats, Ints
 from moodgraph.labels import label_key
+from moodgraph.text.tokens import has_tokens
 
 LONGEST_POST = 30_000  # characters
 EMPTY = "no text"
 TOO_LONG = f"longer than {LONGEST_POST:,} characters"
+UNKNOWN_LANGUAGE = "in a language that the model does not know"
 _DECIMALS = 6  # later digits are float32 noise
 
 
@@ -39,11 +41,13 @@ def result_table(texts: pl.Series, probabilities: Floats, labels: Sequence[str])
         numbers.append((shares[:, poles[0]] - shares[:, poles[1]]).round(_DECIMALS))
     notes = unscored.astype(np.int64)
     if unscored.any():
-        notes += texts.str.len_chars().to_numpy() > LONGEST_POST
+        left = texts.filter(unscored)
+        too_long = left.str.len_chars().fill_null(0) > LONGEST_POST
+        notes[unscored] = np.where(too_long, 2, np.where(has_tokens(left.set(too_long, "")), 3, 1))
     columns = [
         _chosen([*labels, None], np.where(unscored, len(labels), shares.argmax(axis=1))),
         *(pl.Series(column, nan_to_null=True) for column in numbers),
-        _chosen([None, EMPTY, TOO_LONG], notes),
+        _chosen([None, EMPTY, TOO_LONG, UNKNOWN_LANGUAGE], notes),
     ]
     return pl.DataFrame(dict(zip(result_names(labels), columns, strict=True)))
 

@@ -21,11 +21,13 @@ class EncodedPieces:
     # An int8 layer takes its input's scale from the whole batch, which would let posts affect each other.
     one_at_a_time = True
 
-    def __init__(self, tokens: Tokens, features: "EncoderFeatures", words: EncodedWords | None) -> None:
-        self.sizes = tokens.lengths
+    def __init__(
+        self, tokens: Tokens, split: Tokens, features: "EncoderFeatures", words: EncodedWords | None
+    ) -> None:
+        self.tokens, self.sizes = tokens, split.lengths
         self.pieces = words.pieces if words else None
-        self.ids = np.array(tokens.words, np.int64)[tokens.ids]
-        self._starts = tokens.lengths.cumsum() - tokens.lengths
+        self.ids = np.array(split.words, np.int64)[split.ids]
+        self._starts = split.lengths.cumsum() - split.lengths
         self._features, self._words = features, words
 
     def batch(self, rows: Ints) -> Batch:
@@ -71,7 +73,7 @@ class EncoderFeatures:
             for word, encoding in zip(tokens.words, found, strict=True)
         }
         return EncodedPieces(
-            tokens.respell(pieces.__getitem__), self, self.words and self.words.encode(texts)
+            tokens, tokens.respell(pieces.__getitem__), self, self.words and self.words.encode(texts)
         )
 
     def settings(self) -> dict[str, Any]:

@@ -18,7 +18,8 @@ class Checkpoint:
     def __init__(self, job: Job, stage: str) -> None:
         self._job = job
         folder = job.options.checkpoints
-        self._path = None if folder is None else Path(folder) / f"{job.options.method}.{stage}{SUFFIX}"
+        name = job.options.method if job.options.start is None else f"tuned-{Path(job.options.start).name}"
+        self._path = None if folder is None else Path(folder) / f"{name}.{stage}{SUFFIX}"
 
     def load(self) -> dict[str, Any] | None:
         if not (self._path and self._job.options.resume and self._path.exists()):

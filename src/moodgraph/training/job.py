@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -65,7 +66,9 @@ class Fitted:
     spec: Spec  # builds `network` again
     settings: dict[str, Any]  # as they were resolved
     history: list[dict[str, float]] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)  # JSON for the training pictures
+    details: dict[str, Any] = field(default_factory=dict)  # JSON for the training pictures and the card
+    method: str | None = None  # if it is not the one that was asked for
+    scripts: Sequence[str] = ()  # that the network could read before it saw these posts
 
 
 def balancing_weights(classes: Ints) -> Floats:

@@ -58,7 +58,7 @@ def _epoch_batches(sizes: Ints, batch_size: int, seed: int, epoch: int) -> list[
     return [order[start : start + batch_size] for start in starts]
 
 
-def _validate(network: nn.Module, encoded: Encoded, classes: Ints) -> dict[str, float]:
+def validate(network: nn.Module, encoded: Encoded, classes: Ints) -> dict[str, float]:
     """The loss is taken after calibration, which would forgive a network for mere overconfidence."""
     logits = network_logits(network, encoded)
     if not np.isfinite(logits).all():
@@ -123,7 +123,7 @@ def fit(
                 show(step / total, f"epoch {epoch + 1} of {schedule.epochs}")
 
             check = {"epoch": end / per_epoch, "loss": float(np.mean(losses))}
-            check |= _validate(network, validation, job.validation.classes)
+            check |= validate(network, validation, job.validation.classes)
             if all(check["validation_loss"] < past["validation_loss"] for past in state["history"]):
                 state |= {"best": deepcopy(network.state_dict()), "stale": 0}
             else:

@@ -20,6 +20,7 @@ class TrainOptions:
 
     method: str = "auto"
     encoder: str | None = None  # a Hugging Face name or folder, as the text view
+    start: str | os.PathLike[str] | None = None  # a bundled or saved model to tune
     seed: int = 0
     epochs: int | None = None
     batch_size: int | None = None
@@ -45,6 +46,10 @@ class TrainOptions:
             raise InputError(f"The validation share cannot be {self.validation_share}. Give 0.01 to 0.5.")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"The seed cannot be {self.seed}. Give 0 to {2**32 - 1}.")
+        if self.start is not None and (self.method != "auto" or self.encoder is not None):
+            raise InputError("--start brings its own network. Leave out --method and --encoder.")
+        if self.settings and self.method == "auto":
+            raise InputError("--set changes one method's settings. Name that method with --method.")
         if self.resume and self.checkpoints is None:
             raise InputError("There is nothing to resume from. Name the folder of checkpoints too.")
 

@@ -1,6 +1,7 @@
 """Train a model from texts and labels."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,31 +13,48 @@ with needs_extra("train"):
 
     from moodgraph.analysis.metrics import measure
     from moodgraph.scoring.model import Model
+    from moodgraph.text.languages import scripts_in
+    from moodgraph.text.normalise import normalise
     from moodgraph.training.calibration import calibrate
     from moodgraph.training.export import export
     from moodgraph.training.job import Fitted, Job
     from moodgraph.training.methods import trainer
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import prepare
+    from moodgraph.training.tuning import tune
+
+
+def _route(options: TrainOptions) -> Callable[[Job], Fitted]:
+    if options.start is not None:
+        return tune
+    if options.encoder is not None and options.method != "vgcn-bert":
+        with needs_extra("train"):
+            from moodgraph.training.encoder import train_encoder
+        return train_encoder
+    return trainer(options.method)
 
 
 def fit_method(job: Job) -> Fitted:
     """Run the job's method from its seed, leaving the caller's random numbers alone."""
     with torch.random.fork_rng(), torch.enable_grad():  # type: ignore[no-untyped-call]
         torch.manual_seed(job.options.seed)
-        if job.options.encoder is not None and job.options.method != "vgcn-bert":
-            from moodgraph.training.encoder import train_encoder
-
-            return train_encoder(job)
-        return trainer(job.options.method)(job)
+        fitted = _route(job.options)(job)
+    return replace(fitted, method=fitted.method or job.options.method)
 
 
-def finish(fitted: Fitted, job: Job) -> Model:
+def _scripts(fitted: Fitted, job: Job) -> list[str]:
+    letters: set[str] = set()
+    for texts in job.train.texts, job.validation.texts:
+        letters.update(*normalise(texts.filter(texts.str.contains(r"[^\x00-\x7F]|&|\\u"))))
+    return sorted({"LATIN", *scripts_in(letters), *fitted.scripts})
+
+
+def finish(fitted: Fitted, job: Job, calibration: dict[str, Any] | None = None) -> Model:
     """Export, then calibrate and measure the very graph that will score."""
     files = fitted.features.files() | export(fitted.network, fitted.features.encode(job.train.texts[:64]))
     options, counts = job.options, np.bincount(job.train.classes, minlength=len(job.labels))
     manifest: dict[str, Any] = {
-        "method": options.method,
+        "method": fitted.method or options.method,
         "labels": job.labels,
         "seed": options.seed,
         "preprocessing": {"kind": fitted.features.kind, "settings": fitted.features.settings()},
@@ -47,8 +65,12 @@ def finish(fitted: Fitted, job: Job) -> Model:
         "details": fitted.details,
     }
     model, held = Model(manifest, files), job.validation
-    manifest["calibration"] = calibrate(model.logits(held.texts), held.classes, counts, options.prior)
+    manifest["calibration"] = calibration or calibrate(
+        model.logits(held.texts), held.classes, counts, options.prior
+    )
     manifest["metrics"] = measure(held.classes, model.probabilities(held.texts), job.labels)
+    if options.encoder is None:  # there is no telling which languages an encoder has seen
+        manifest["languages"] = {"scripts": _scripts(fitted, job)}
     return model
 
 
@@ -68,5 +90,6 @@ def train(
     `unlabelled` posts teach the word vectors.
     """
     chosen = TrainOptions(method, **options)
+    _route(chosen)  # refuse an unknown method before any work
     job = prepare(texts, labels, chosen, validation=validation, unlabelled=unlabelled, label_map=label_map)
     return finish(fit_method(job), job)

@@ -1,0 +1,91 @@
+"""Teach a fast model the answers of a slow one."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from moodgraph.errors import InputError, needs_extra
+from moodgraph.inputs import as_strings
+from moodgraph.labels import class_numbers, clean_labels
+from moodgraph.scoring.model import Model
+from moodgraph.text.normalise import duplicate_keys
+
+with needs_extra("train"):
+    from moodgraph.training.job import Job, Labelled, balancing_weights
+    from moodgraph.training.options import TrainOptions
+    from moodgraph.training.prepare import readable, usable_rows
+    from moodgraph.training.teachers import open_teacher, taught
+    from moodgraph.training.train import finish, fit_method
+
+_FEWEST_POSTS = 20
+_MOST_HELD_OUT = 10_000
+# Calibrating on the teacher's first choices would make the student surer than the teacher.
+_AS_TAUGHT = {"temperature": 1.0, "prior": "teacher"}
+
+
+def _given(texts_and_labels: tuple[Any, Any], names: list[str]) -> Labelled:
+    rows = usable_rows(*texts_and_labels)
+    classes = class_numbers(rows["label"], names)
+    return Labelled(
+        rows["text"], classes, balancing_weights(classes), np.eye(len(names), dtype=np.float32)[classes]
+    )
+
+
+def distil(
+    texts: Any,
+    teacher: Model | str | os.PathLike[str],
+    method: str = "cnn+dgcnn",
+    *,
+    labelled: tuple[Any, Any] | None = None,
+    validation: tuple[Any, Any] | None = None,
+    unlabelled: Any = None,
+    label_map: Mapping[str, str] | None = None,
+    **options: Any,
+) -> Model:
+    """Train `method` on the teacher's probabilities for `texts`. `options` are those of `train`.
+
+    `labelled` posts are learned beside them. With `validation` posts the student is calibrated on their
+    labels; without, it keeps the teacher's calibration, and its figures are agreement with the teacher.
+    `label_map` renames the teacher's labels.
+    """
+    chosen = TrainOptions(method, **options)
+    source = open_teacher(teacher, chosen)
+    names = clean_labels(source.labels, label_map).to_list()
+    if len(set(names)) < len(names):
+        raise InputError("--label-map gives two of the teacher's labels one name. Keep them apart.")
+    given = labelled and _given(labelled, names)
+    held = validation and _given(validation, names)
+
+    posts = as_strings(texts)
+    posts = posts.filter(readable(posts))
+    keys = duplicate_keys(posts)
+    seen = duplicate_keys(held.texts) if held else keys.clear()
+    posts = posts.filter(keys.is_first_distinct() & ~keys.is_in(seen.implode()))
+    shares = taught(source, posts, chosen) if len(posts) else np.zeros((0, len(names)), np.float32)
+    rows = np.random.default_rng(chosen.seed).permutation(np.flatnonzero(shares[:, 0] >= 0))
+    if len(rows) < _FEWEST_POSTS:
+        raise InputError(f"The teacher scored {len(rows)} distinct posts. Give at least {_FEWEST_POSTS}.")
+
+    def part(rows: Any) -> Labelled:
+        return Labelled(
+            posts[rows], shares[rows].argmax(axis=1), np.ones(len(rows), np.float32), shares[rows]
+        )
+
+    if not held:
+        count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
+        held, rows = part(rows[:count]), rows[count:]
+    train = part(rows)
+    if given:
+        arrays = (
+            np.concatenate([getattr(p, name) for p in (train, given)])
+            for name in ("classes", "weights", "shares")
+        )
+        train = Labelled(pl.concat([train.texts, given.texts]), *arrays)
+    job = Job(train, held, names, chosen, None if unlabelled is None else as_strings(unlabelled))
+    job.say(f"Training on {len(train):,} posts; validating on {len(held):,}.")
+    return finish(
+        fit_method(job), job, _AS_TAUGHT | {"bias": [0.0] * len(names)} if validation is None else None
+    )

@@ -1,0 +1,90 @@
+"""A teacher's probabilities for unlabelled posts, cached so that a stopped run loses little."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import torch
+
+from moodgraph.arrays import Floats
+from moodgraph.errors import InputError
+from moodgraph.progress import progress_bar
+from moodgraph.scoring.folder import MANIFEST
+from moodgraph.scoring.model import Model, as_model, bundled_names
+from moodgraph.text.batching import length_groups
+from moodgraph.text.normalise import anonymise
+from moodgraph.training.checkpoints import SUFFIX
+from moodgraph.training.loop import pick_device
+from moodgraph.training.options import TrainOptions
+from moodgraph.training.pretrained import load_classifier
+
+_BLOCK = 2000  # posts per cached file
+
+
+class Teacher(NamedTuple):
+    labels: list[str]
+    identity: bytes  # changes when its answers would
+    probabilities: Callable[[pl.Series], Floats]
+
+
+def _hugging_face_teacher(name: str, options: TrainOptions) -> Teacher:
+    tokenizer, network = load_classifier(name)
+    digest = hashlib.sha256()
+    for weight in network.state_dict().values():
+        digest.update(weight.contiguous().numpy().tobytes())
+    device = pick_device(options.device)
+    network.to(device)
+
+    @torch.inference_mode()
+    def probabilities(texts: pl.Series) -> Floats:
+        longest = min(tokenizer.model_max_length, 512)
+        ids = tokenizer(anonymise(texts).to_list(), truncation=True, max_length=longest)["input_ids"]
+        shares = np.empty((len(ids), network.config.num_labels), np.float32)
+        for rows in length_groups(np.array([len(post) for post in ids]), 2048):
+            batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
+            shares[rows] = network(**batch.to(device)).logits.softmax(1).cpu().numpy()
+        return shares
+
+    labels = [network.config.id2label[number] for number in range(network.config.num_labels)]
+    if len(labels) < 2:
+        raise InputError(f"The teacher {name!r} gives one number, not classes. Name a text classifier.")
+    return Teacher(labels, digest.digest(), probabilities)
+
+
+def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions) -> Teacher:
+    """One of our models, or a Hugging Face text classifier by folder or hub name."""
+    if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
+        model = as_model(teacher)
+        answers = {name: model.manifest.get(name) for name in ("calibration", "preprocessing", "languages")}
+        digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode())
+        for name in sorted(model.files):
+            digest.update(model.files[name])
+        return Teacher(model.labels, digest.digest(), model.probabilities)
+    return _hugging_face_teacher(os.fspath(teacher), options)
+
+
+def taught(teacher: Teacher, texts: pl.Series, options: TrainOptions) -> Floats:
+    """Cached blocks are found by teacher and content, so they are reused whenever they are right."""
+    blocks = []
+    with progress_bar("Labelling", options.verbose) as show:
+        for start in range(0, len(texts), _BLOCK):
+            show(start / len(texts), f"{start:,} posts")
+            block = texts[start : start + _BLOCK]
+            if options.checkpoints is None:
+                blocks.append(teacher.probabilities(block))
+                continue
+            key = hashlib.sha256(teacher.identity + json.dumps(block.to_list()).encode()).hexdigest()
+            path = Path(options.checkpoints) / f"teacher.{key[:32]}{SUFFIX}"
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                partial = path.with_suffix(f".partial{SUFFIX}")
+                with partial.open("wb") as file:
+                    np.save(file, teacher.probabilities(block))
+                partial.replace(path)
+            blocks.append(np.load(path))
+    return np.concatenate(blocks).astype(np.float32)

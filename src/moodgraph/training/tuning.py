@@ -1,0 +1,71 @@
+"""Go on training a saved model on new posts, whose labels may be other ones."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from moodgraph.errors import InputError
+from moodgraph.labels import label_key
+from moodgraph.nets.build import build
+from moodgraph.scoring.model import as_model
+from moodgraph.text.tokens import tokenise
+from moodgraph.text.vocabulary import Vocabulary
+from moodgraph.text.word_features import WordFeatures
+from moodgraph.training.export import restore_network
+from moodgraph.training.job import Fitted, Job
+from moodgraph.training.loop import Schedule, fit
+
+_TABLE = "words.table.weight"
+_MOST_NEW_WORDS = 50_000
+
+
+def _with_new_words(features: WordFeatures, weights: dict[str, Tensor], job: Job) -> WordFeatures:
+    """Give the new posts' own words a row each. It starts at zero, so their subwords still speak for them."""
+    known = features.vocabulary
+    found = Vocabulary.count(tokenise(job.train.texts), 2, len(known.words) + _MOST_NEW_WORDS)
+    new = [word for word in found.words if known.mend(word) not in known.rows][:_MOST_NEW_WORDS]
+    table, end = weights[_TABLE], 1 + len(known.words)
+    weights[_TABLE] = torch.cat([table[:end], table.new_zeros(len(new), table.shape[1]), table[end:]])
+    return replace(features, vocabulary=Vocabulary(known.words + new))
+
+
+def tune(job: Job) -> Fitted:
+    start = as_model(str(job.options.start))
+    description: dict[str, Any] = start.manifest["network"] | {"classes": len(job.labels)}
+    features, weights = start.features, restore_network(start).state_dict()
+    if "logits.weight" not in weights or "classes" not in start.manifest["network"]:
+        raise InputError(f"A {start.manifest['method']} model cannot be tuned. Train without --start.")
+    if type(features) is WordFeatures:
+        features = _with_new_words(features, weights, job)
+        description["words"] = description["words"] | {"rows": features.table_rows}
+
+    # A class that the model knows by name keeps what it learned; the others start from nothing.
+    known = {label_key(label): row for row, label in enumerate(start.labels)}
+    for name in "logits.weight", "logits.bias":
+        rows = [known.get(label_key(label)) for label in job.labels]
+        blank = torch.zeros_like(weights[name][0])
+        weights[name] = torch.stack([blank if row is None else weights[name][row] for row in rows])
+    network = build(description)
+    network.load_state_dict(weights)
+
+    posts = len(job.train)
+    if features.kind == "encoder":
+        from moodgraph.training.encoder import encoder_schedule
+
+        schedule = encoder_schedule(posts, description["views"]["encoder"]["config"])
+    else:
+        epochs, batch_size = (
+            np.clip([600 / posts**0.5, posts**0.5 / 2], [2, 8], [20, 256]).astype(int).tolist()
+        )
+        schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=0.3)
+    schedule = schedule.overridden(job.options)
+    history = fit(
+        network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
+    )
+    inherited = start.manifest.get("languages", {}).get("scripts", [])
+    return Fitted(
+        features, network, description, asdict(schedule), history, {}, start.manifest["method"], inherited
+    )
