@@ -1,12 +1,16 @@
 """Files to tables, and back."""
 
 from moodgraph.io.columns import find_column
+from moodgraph.io.edges import EdgeBuilder
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.posts import PostStream, read_edges, read_posts, read_table, standardise_posts, stream_posts
+from moodgraph.io.reading import read_edges, read_posts, read_table, stream_posts
+from moodgraph.io.standard import standardise_posts
+from moodgraph.io.stream import PostStream
 from moodgraph.io.writing import TableWriter, atomic_output, write_table
 
 __all__ = [
+    "EdgeBuilder",
     "Notices",
     "PostStream",
     "ReadOptions",

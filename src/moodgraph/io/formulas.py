@@ -11,10 +11,14 @@ def _is_formula(cells: pl.Expr) -> pl.Expr:
     return cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
 
 
-def guard(cells: pl.Expr) -> pl.Expr:
-    return pl.when(_is_formula(cells)).then("'" + cells).otherwise(cells).name.keep()
+def guarded(frame: pl.DataFrame) -> pl.DataFrame:
+    cells = pl.col(pl.String)
+    return frame.with_columns(pl.when(_is_formula(cells)).then("'" + cells).otherwise(cells).name.keep())
 
 
-def unguard(cells: pl.Expr) -> pl.Expr:
+def unguarded(frame: pl.DataFrame) -> pl.DataFrame:
+    """For a frame of strings."""
+    marked = frame.select(pl.all().str.starts_with("'").any()).row(0)
+    cells = pl.nth([place for place, is_marked in enumerate(marked) if is_marked])
     bare = cells.str.strip_prefix("'")
-    return pl.when(_is_formula(bare)).then(bare).otherwise(cells).name.keep()
+    return frame.with_columns(pl.when(_is_formula(bare)).then(bare).otherwise(cells).name.keep())

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 MOST_MESSAGES = 20
+MOST_NAMED_RECORDS = 10
+MALFORMED = "Malformed records skipped"
 
 
 class Notices:
@@ -28,6 +30,12 @@ class Notices:
         """Tally something that happens many times. It is shown as "REASON: N"."""
         if n:
             self.counts[reason] += n
+
+    def record(self, message: str, reason: str = MALFORMED) -> None:
+        """A fault in one record. The first few are named and all are counted."""
+        self.count(reason)
+        if self.counts[reason] <= MOST_NAMED_RECORDS:
+            self.add(message)
 
     def lines(self) -> list[str]:
         more = [f"... and {self._unshown:,} more notices."] if self._unshown else []

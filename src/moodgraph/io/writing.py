@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -11,12 +11,11 @@ from typing import Self
 import polars as pl
 
 from moodgraph.errors import InputError
+from moodgraph.io.files import PathLike, Paths, as_list
 from moodgraph.io.sinks import SINKS, Sink
 
-PathLike = str | os.PathLike[str]
 
-
-def _check_output(path: Path, inputs: PathLike | Iterable[PathLike]) -> None:
+def _check_output(path: Path, inputs: Paths) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not path.parent.is_dir():
@@ -25,8 +24,8 @@ def _check_output(path: Path, inputs: PathLike | Iterable[PathLike]) -> None:
         return
     if not path.is_file() or not os.access(path, os.W_OK):
         raise InputError(f"{path} is read-only or not an ordinary file. Choose another name for the output.")
-    for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        if _is_input(path, Path(given).expanduser()):
+    for given in as_list(inputs):
+        if _is_input(path, given):
             raise InputError(f"{path} is also an input. Choose another name for the output.")
 
 
@@ -52,11 +51,11 @@ def _os_errors(path: PathLike) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_output(path: PathLike, inputs: PathLike | Iterable[PathLike] = ()) -> Iterator[Path]:
+def atomic_output(path: PathLike, inputs: Paths = ()) -> Iterator[Path]:
     """Yield a temporary path, and move it to `path` if the block ends well."""
     with _os_errors(path):
-        _check_output(Path(path).expanduser(), inputs)
-        final = Path(os.path.realpath(Path(path).expanduser()))
+        _check_output(as_list(path)[0], inputs)
+        final = Path(os.path.realpath(as_list(path)[0]))
         temporary = final.with_name(f".moodgraph-{os.urandom(6).hex()}{final.suffix}")
         # A private file stays private when it is replaced.
         temporary.touch(final.stat().st_mode & 0o777 if final.exists() else 0o666, exist_ok=False)
@@ -69,12 +68,10 @@ def atomic_output(path: PathLike, inputs: PathLike | Iterable[PathLike] = ()) ->
 
 
 class TableWriter:
-    """Write frames of one schema to a file, whose extension picks the format, or as CSV to standard output."""
+    """Write frames to a file, whose extension picks the format, or as CSV to standard output."""
 
-    def __init__(
-        self, path: PathLike | None, inputs: PathLike | Iterable[PathLike] = (), raw_text: bool = False
-    ) -> None:
-        self._path = None if path is None or str(path) == "-" else Path(path).expanduser()
+    def __init__(self, path: PathLike | None, inputs: Paths = (), raw_text: bool = False) -> None:
+        self._path = None if path is None or str(path) == "-" else as_list(path)[0]
         self._raw_text = raw_text
         self._format = "csv" if self._path is None else self._path.suffix.lower().lstrip(".")
         self._name = str(self._path or "to standard output")
@@ -116,7 +113,7 @@ class TableWriter:
 def write_table(
     frame: pl.DataFrame,
     path: PathLike | None,
-    inputs: PathLike | Iterable[PathLike] = (),
+    inputs: Paths = (),
     raw_text: bool = False,
 ) -> None:
     with TableWriter(path, inputs, raw_text) as writer:

@@ -1,0 +1,149 @@
+"""How a text file's cells are separated and quoted, and one forgiving reading of a record."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from moodgraph.errors import InputError
+from moodgraph.io.layout import HEAD_ROWS, Row, filled, is_value, known_names, usual_width
+from moodgraph.io.options import ReadOptions
+
+QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+_QUOTED = re.compile(QUOTED)
+_LINE_END = re.compile(rb"\r*\n|\r|\Z")
+_PREAMBLE = re.compile(rb'(?:```\w*\r?\n)?(?:"?sep=([^\r\n"])"?[\r\n]+)?', re.IGNORECASE)
+_SEPARATORS = {".csv": b",;\t|", ".tsv": b"\t,;|", ".tab": b"\t,;|"}
+_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": ""}
+
+
+class Record(NamedTuple):
+    cells: list[bytes | None]
+    end: int
+    stray_quote: bool  # A cell holds a quote that is not CSV's quoting.
+    open_quote: bool  # A cell starts with a quote that nothing read so far closes.
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: bytes  # Empty where a line is one cell.
+    quoted: bool = True
+    padded: bool = False  # A space follows each separator.
+
+    @cached_property
+    def _cell(self) -> re.Pattern[bytes]:
+        stop = re.escape(self.separator) + rb"\r\n"
+        space = b"" if self.separator == b" " else b" *+"
+        quoted = rb"%s(%s)%s(?![^%s])" % (space, QUOTED, space, stop) if self.quoted else rb"(?!)()"
+        return re.compile(rb"%s|%s([^%s]*+)" % (quoted, b" ?" * self.padded, stop))
+
+    def record(self, text: bytes, at: int, most: int = 1 << 16) -> Record:
+        """As a person would read it: a quote that does not enclose a whole cell is part of the text."""
+        cells: list[bytes | None] = []
+        stray = unclosed = False
+        while (cell := self._cell.match(text, at)) is not None:
+            quoted, bare = cell.groups()
+            cells.append(quoted[1:-1].replace(b'""', b'"') if quoted else bare or None)
+            if self.quoted and bare and b'"' in bare:
+                stray = True
+                unclosed |= bare.startswith(b'"') and not _QUOTED.match(text, cell.start(2))
+            at = cell.end()
+            if not self.separator or not text.startswith(self.separator, at) or len(cells) > most:
+                break
+            at += 1
+        ending = _LINE_END.search(text, at)
+        return Record(cells, ending.end() if ending else at, stray, unclosed)
+
+    def head(self, text: bytes, at: int) -> Iterator[Record]:
+        for _ in range(HEAD_ROWS):
+            if at >= len(text):
+                return
+            yield (record := self.record(text, at))
+            at = record.end
+
+
+def as_row(record: Record) -> Row:
+    return [(cell or b"").decode(errors="replace") for cell in record.cells]
+
+
+def sniff(text: bytes, suffix: str, options: ReadOptions, is_table: bool) -> tuple[Dialect | None, int]:
+    """The dialect, or None for plain lines, and the offset at which the content starts."""
+    preamble = _PREAMBLE.match(text)
+    assert preamble is not None
+    at, is_table = preamble.end(), is_table or suffix in _SEPARATORS or options.header is not None
+    separator = preamble[1]
+    if options.separator is not None:
+        separator = _SPELLED.get(options.separator.lower(), options.separator).encode(errors="replace")
+        if len(separator) > 1 or separator in (b'"', b"\n", b"\r"):
+            raise InputError(
+                f"Cannot split cells at {options.separator!r}. Give --separator one character, or 'tab'."
+            )
+        if not separator and not options.header:
+            return None, 0
+    if separator is None:
+        candidates = [bytes([byte]) for byte in _SEPARATORS.get(suffix, b"\t,;|")]
+        fits = {
+            each: _fit(_refined(each, text, at), text, at, options, is_table)
+            for each in candidates
+            if each in text
+        }
+        separator = max(fits, key=fits.__getitem__, default=b"")
+        if not separator or not fits[separator]:
+            first = as_row(Dialect(b"").record(text, at))
+            if not is_table and not (
+                (options.text_column or suffix != ".txt") and known_names(first, options)
+            ):
+                return None, 0
+            separator = b""
+    return _refined(separator, text, at), at
+
+
+def _refined(separator: bytes, text: bytes, at: int) -> Dialect:
+    dialect = Dialect(separator)
+    records = [record for record in dialect.head(text, at) if len(record.cells) > 1]
+    if separator == b"\t" and any(record.stray_quote for record in records):
+        # Many TSV files have no quoting at all: a quote there may open in one post and close in another.
+        bare = [record for record in replace(dialect, quoted=False).head(text, at) if any(record.cells)]
+        if len({len(record.cells) for record in bare}) <= len({len(record.cells) for record in records}):
+            return replace(dialect, quoted=False)
+    first = text[at : records[0].end] if records else b""
+    return replace(dialect, padded=0 < first.count(separator) == first.count(separator + b" "))
+
+
+def _fit(dialect: Dialect, text: bytes, at: int, options: ReadOptions, is_table: bool) -> float:
+    """How well this dialect explains the first rows; 0 if they are not such a table."""
+    records = [record for record in dialect.head(text, at) if any(record.cells)]
+    rows = [row for row in map(as_row, records) if filled(row)]
+    width = usual_width(rows)
+    regular = [row for row in rows if len(row) == width]
+    share = len(regular) / max(len(rows), 1)
+    clean = 1 - sum(record.stray_quote for record in records) / max(len(records), 1)
+    for place, row in enumerate(rows[:30]):
+        known = known_names(row, options)
+        if place == 0 and len(row) == 1 and known and (width == 1 or dialect.padded or share < 0.6):
+            return 0
+        at_home = len(row) == width and share >= 0.6
+        if is_table:
+            is_header = place == 0 or at_home or known > 1
+        else:  # It takes more to show that a text file is not plain lines.
+            is_header = (
+                at_home and place < 5 and (known > 1 or not (dialect.padded or row[-1].startswith(" ")))
+            )
+        if len(row) > 1 and known and is_header:
+            return 2 + known + share + clean / 2
+    if width == 1 or share < 0.6 or (len(rows[0]) == 1 and len(rows) < 3):
+        return 0
+    # Sentences have commas too. Cells have none of the spaces after them, or a column of numbers or labels.
+    has_values = any(
+        all(is_value(row[place]) for row in regular[1:] or regular) for place in range(min(width, 50))
+    )
+    spaced = sum(row[-1].startswith(" ") for row in regular) * 2 > len(regular) or dialect.padded
+    if is_table:
+        return (
+            share + clean / 2 + has_values / 2
+            if has_values or not spaced or options.header is not None
+            else 0
+        )
+    certain = dialect.separator == b"\t" or (has_values and not spaced)
+    return share + clean / 2 if certain and share >= 0.9 and len(rows) > 1 else 0

@@ -1,0 +1,198 @@
+"""From a platform's items to rows of the posts table, and to the links that become edges."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from moodgraph.io import limits
+from moodgraph.io.dates import parse_times
+from moodgraph.io.edges import LINKS, EdgeBuilder
+from moodgraph.io.files import File
+from moodgraph.io.notices import Notices
+from moodgraph.io.platforms.items import Item, Link, Post, Ref
+from moodgraph.io.selection import Selection
+from moodgraph.io.standard import POSTS, ROUNDED, report_rounded
+
+EXPORT_POSTS = pl.Schema(
+    {
+        **POSTS,
+        "author_handle": pl.String(),
+        "truncated": pl.Boolean(),
+        "reply_to": pl.String(),
+        "quote_of": pl.String(),
+        "repost_of": pl.String(),
+        "likes": pl.Int64(),
+        "reposts": pl.Int64(),
+        "platform": pl.String(),
+    }
+)
+# What a record with a missing field, or a field of the wrong type, raises in a platform's reader.
+RECORD_FAULTS = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
+
+_ROUNDED = re.compile(ROUNDED)
+_LANGUAGES = {
+    "in": "id",
+    "iw": "he",
+    "ji": "yi",
+    **dict.fromkeys(["und", "zxx", "art", "qme", "qst", "qam", "qct", "qht"]),
+}
+_ROWS_AT_A_TIME = limits.FRAME_ROWS // 2
+
+# Where a record is, its platform, its items (not yet read), and the cells to carry over from it.
+Entry = tuple[str | int, str, Iterable[Item], tuple[Any, ...]]
+
+
+@dataclass
+class Export:
+    file: File
+    extras: list[str]  # Columns to carry over, such as the labels that someone added.
+    entries: Callable[[Notices], Iterator[Entry]]
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({**EXPORT_POSTS, **dict.fromkeys(self.extras, pl.String())})
+
+
+def _string(value: Any) -> str | None:
+    if type(value) is str or value is None:
+        return value or None
+    if type(value) not in (int, float):
+        raise TypeError
+    return str(value)
+
+
+def _count(value: Any) -> int | None:
+    return int(text) if (text := str(value).removesuffix(".0")).isdecimal() and len(text) < 18 else None
+
+
+class Harvest:
+    """One reading of any number of exports, in which each id is taken once."""
+
+    def __init__(self, selection: Selection, notices: Notices, edges: EdgeBuilder | None) -> None:
+        self._selection, self._notices, self._edges = selection, notices, edges
+        self._seen: set[int] = set()  # Hashes: half the memory of the ids themselves.
+        self._rows: list[tuple[Any, ...]] = []
+        self._links: list[tuple[Any, ...]] = []
+
+    def frames(self, export: Export) -> Iterator[pl.DataFrame]:
+        found = characters = 0
+        for place, platform, items, extras in export.entries(self._notices):
+            try:
+                for item in items:
+                    if type(item) is Post:
+                        characters += len(item.text)
+                        self._add_post(item, platform, extras)
+                        found += 1
+                    elif type(item) is Link:
+                        self._add_link(item)
+                    else:
+                        self._notices.count(item.reason)  # type: ignore[union-attr]
+            except RECORD_FAULTS:
+                where = f"line {place}" if type(place) is int else place
+                self._notices.record(
+                    f"{export.file.name}, {where}: a record with a missing or odd field was skipped."
+                )
+            if len(self._rows) + len(self._links) // 8 >= _ROWS_AT_A_TIME or characters > limits.BLOCK_BYTES:
+                yield self._flush(export.schema)
+                characters = 0
+        if not found and export.file.named:
+            self._notices.add(f"{export.file.name} holds no posts.")
+        yield self._flush(export.schema)
+
+    def _id(self, value: Any) -> str | None:
+        if type(value) is str and value.isdigit():
+            return value
+        text = _string(value)
+        if text and _ROUNDED.match(text):
+            report_rounded(pl.Series("id", [text]), self._notices)
+            return None
+        return None if text == "-1" else text
+
+    def _is_new(self, key: object) -> bool:
+        before = len(self._seen)
+        self._seen.add(hash(key))
+        return len(self._seen) > before
+
+    def _ends(self, source: Ref, target: Ref) -> tuple[str | None, ...]:
+        accounts = (
+            self._id(source.account),
+            _string(source.handle),
+            self._id(target.account),
+            _string(target.handle),
+        )
+        return *accounts, self._id(target.post)
+
+    def _add_link(self, link: Link) -> None:
+        self._notices.count("Likes, follows and reposts with no text, which give only edges")
+        if self._edges is not None:
+            ends = self._ends(link.source, link.target)
+            if self._is_new(link.id or (*ends, link.relation)):
+                self._links.append((*ends, link.relation, None, _string(link.created_at)))
+
+    def _add_post(self, post: Post, platform: str, extras: tuple[Any, ...]) -> None:
+        if type(post.text) is not str:
+            raise TypeError
+        if post.repost:  # Whatever else it carries is the original's.
+            post.reply, post.quote, post.mentions = None, None, ()
+        key, lang = self._id(post.id), _string(post.lang)
+        lang = lang and lang.partition("-")[0].lower()
+        handle = _string(post.author.handle)
+        row = (
+            key,
+            post.text,
+            self._id(post.author.account) or (handle and handle.lower()),
+            _string(post.created_at),
+            _LANGUAGES.get(lang or "", lang),
+            "repost" if post.repost else "reply" if post.reply else "quote" if post.quote else "post",
+            handle,
+            post.truncated,
+            post.reply and self._id(post.reply.post),
+            post.quote and self._id(post.quote.post),
+            post.repost and self._id(post.repost.post),
+            _count(post.likes),
+            _count(post.reposts),
+            platform,
+            *extras,
+        )
+        links = list(self._post_links(post)) if self._edges is not None else []
+        if key is not None and not self._is_new(key):
+            self._notices.count("Repeated ids left out")
+            return
+        self._links += links
+        self._rows.append(row)
+
+    def _post_links(self, post: Post) -> Iterator[tuple[Any, ...]]:
+        for relation, target in (("repost", post.repost), ("reply", post.reply), ("quote", post.quote)):
+            if target:
+                yield *self._ends(post.author, target), relation, len(self._rows), None
+        for target in post.mentions:
+            yield *self._ends(post.author, target), "mention", len(self._rows), None
+
+    def _flush(self, schema: pl.Schema) -> pl.DataFrame:
+        posts = _frame(self._rows, schema)
+        links = _frame(self._links, pl.Schema({**LINKS, "created_at": POSTS["created_at"]}))
+        self._rows, self._links = [], []
+        kept = self._selection.apply(
+            posts.with_row_index("\0row"), "text", lambda: posts["created_at"], self._notices
+        )
+        rows = kept.drop_in_place("\0row")
+        self._notices.count(
+            "Posts whose text is cut short in the export (see `truncated`)", int(kept["truncated"].sum())
+        )
+        if self._edges is not None:
+            in_time = self._selection.in_time(links["created_at"]).fill_null(True)
+            chosen = links.filter(in_time, pl.col("row").is_null() | pl.col("row").is_in(rows.implode()))
+            self._edges.add_links(chosen.drop("created_at"), posts)
+        return kept
+
+
+def _frame(rows: list[tuple[Any, ...]], schema: pl.Schema) -> pl.DataFrame:
+    if not rows:
+        return schema.to_frame()
+    frame = pl.DataFrame(
+        dict(zip(schema, zip(*rows, strict=True), strict=True)), {**schema, "created_at": pl.String}
+    )
+    return frame.with_columns(parse_times(frame["created_at"], day_first=None))
