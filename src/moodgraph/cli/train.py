@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from moodgraph.cli.evaluate import print_figures
 from moodgraph.cli.labelled import read_labelled, read_whole
 from moodgraph.cli.options import LabelColumn, LabelMap, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
-from moodgraph.io import ReadOptions, atomic_output
+from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
 from moodgraph.scoring.folder import check_destination
 from moodgraph.training.methods import SAVED_METHODS
@@ -90,7 +90,11 @@ def train(
     """
     from moodgraph.training.train import train as train_model
 
-    with saving(output) as checkpoints, atomic_output(page, files) if page else nullcontext() as page_file:
+    if page:
+        from moodgraph.report.page import check_page
+
+        check_page(page, files)
+    with saving(output) as checkpoints:
         model = train_model(
             *read_labelled(files, reading, label_column),
             method,
@@ -113,9 +117,9 @@ def train(
             verbose=True,
         )
         model.save(output)
-        if page_file:
-            from moodgraph.report.training_page import write_training_page
+    if page:
+        from moodgraph.report.training_page import write_training_page
 
-            write_training_page(page_file, {model.manifest["method"]: model.manifest})
+        write_training_page(page, {model.manifest["method"]: model.manifest}, files)
     print_figures(model.manifest["metrics"])
     print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

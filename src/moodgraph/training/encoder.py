@@ -5,13 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from moodgraph.errors import InputError
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.encoder import EncoderView
 from moodgraph.nets.multiview import MultiView
 from moodgraph.text.encoder_features import EncoderFeatures
+from moodgraph.text.word_features import WordFeatures
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
+from moodgraph.training.methods import GRAPH_VIEWS, TEXT_VIEWS
+from moodgraph.training.multiview import network_spec, view_spec, word_features
+from moodgraph.training.multiview_settings import MultiViewSettings
 from moodgraph.training.pretrained import load_encoder
+from moodgraph.training.start_vectors import start_table
 
 
 def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
@@ -26,16 +32,41 @@ def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
 
 
 def train_encoder(job: Job) -> Fitted:
-    tokenizer, pretrained = load_encoder(job.options.encoder)
-    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0)
+    """The encoder takes the text view's place: `auto` and `bert` give it alone, `bert+dgcnn` with the graph."""
+    method = "bert" if job.options.method == "auto" else job.options.method
+    text, _, graph = method.partition("+")
+    if text not in TEXT_VIEWS or graph not in ("", *GRAPH_VIEWS) or job.options.fusion != "end-to-end":
+        raise InputError("--encoder goes with --method bert, bert+dgcnn or bert+segbert, fused end-to-end.")
+    settings = job.options.method_settings(MultiViewSettings(hidden=128, dropout=0.1))
+    tokenizer, pretrained = load_encoder(str(job.options.encoder))
+    words, vectors = word_features(job, settings, graph=True) if graph else (None, None)
+    if words and type(words) is not WordFeatures:
+        if settings.graph != "co-occurrence" or settings.expansion != "none":
+            raise InputError("--encoder joins only the plain post graph. Leave out graph and expansion.")
+        words = WordFeatures(words.vocabulary, words.buckets, graph=True)
+    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0, words)
+
     config = {name: value for name, value in pretrained.config.to_diff_dict().items() if name[0] != "_"}
     views = {"encoder": spec(EncoderView, config=config)}
-    description = spec(MultiView, words=None, views=views, hidden=128, classes=len(job.labels), dropout=0.1)
+    if words:
+        description = network_spec(
+            views | {graph: view_spec(graph, settings)}, words, settings, len(job.labels)
+        )
+    else:
+        head = {"hidden": settings.hidden, "classes": len(job.labels), "dropout": settings.dropout}
+        description = spec(MultiView, words=None, views=views, **head)
     network = build(description)
+    assert isinstance(network, MultiView)
     network.get_submodule("views.encoder.encoder").load_state_dict(pretrained.state_dict(), strict=False)
-    schedule = encoder_schedule(len(job.train), config).overridden(job.options)
     del pretrained
+    if words and network.words and vectors is not None:
+        start_table(network.words, words, vectors)
+
+    schedule = encoder_schedule(len(job.train), config).overridden(job.options)
     history = fit(
         network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
     )
-    return Fitted(features, network, description, asdict(schedule), history)
+    resolved = (asdict(settings) if graph else {}) | asdict(schedule)
+    return Fitted(
+        features, network, description, resolved, history, method=method.replace(text, "encoder", 1)
+    )
