@@ -33,6 +33,7 @@ class MultiView(nn.Module):
     """One view, or several joined by attention; then a ReLU layer and linear logits.
 
     A view has a `width`, and maps the batch, with a line for each window of a post, to [lines, width].
+    With `separate_words`, each view reads its own equal share of the word vectors' columns.
     """
 
     def __init__(
@@ -43,8 +44,10 @@ class MultiView(nn.Module):
         classes: int,
         dropout: float,
         attention: bool = True,
+        separate_words: bool = False,
     ) -> None:
         super().__init__()
+        self.separate_words = separate_words
         self.words = WordTable(**words) if words else None
         self.views = nn.ModuleDict({name: build(view) for name, view in views.items()})
         widths: list[int] = [vars(view)["width"] for view in self.views.values()]
@@ -58,9 +61,11 @@ class MultiView(nn.Module):
             name: array if name == "word_vectors" else array.flatten(0, 1) for name, array in batch.items()
         }
         posts = next(iter(batch.values())).shape[0]
-        views = [
-            self.dropout(view(lines).reshape(posts, -1, view.width).max(dim=1).values)
-            for view in self.views.values()
-        ]
+        views = []
+        for place, view in enumerate(self.views.values()):
+            if self.separate_words and self.words:
+                share = self.words.table.weight.shape[1] // len(self.views)
+                lines["word_vectors"] = batch["word_vectors"][:, place * share : (place + 1) * share]
+            views.append(self.dropout(view(lines).reshape(posts, -1, view.width).max(dim=1).values))
         vector = self.hidden(self.fusion(views) if self.fusion else views[0]).relu()
         return self.logits(vector), vector

@@ -11,6 +11,8 @@ from moodgraph.arrays import Batch, Ints
 # Imported only when a model needs them.
 _KINDS = {
     "words": "moodgraph.text.word_features.WordFeatures",
+    "graphs": "moodgraph.text.graph_features.GraphFeatures",
+    "walks": "moodgraph.text.walk_features.WalkFeatures",
     "terms": "moodgraph.text.term_features.TermFeatures",
     "encoder": "moodgraph.text.encoder_features.EncoderFeatures",
 }

@@ -1,17 +1,73 @@
-"""Start a word table from vectors that were learned elsewhere."""
+"""A job's vocabulary, and the vectors that its word table starts from."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import torch
 
 from moodgraph.arrays import Floats
 from moodgraph.nets.tables import WordTable, piece_shares
+from moodgraph.text.expansion import NeighbourIndex
 from moodgraph.text.subwords import WORD_SLOTS, pieces, spoken
+from moodgraph.text.tokens import Tokens, tokenise
+from moodgraph.text.vocabulary import Vocabulary
 from moodgraph.text.word_features import WordFeatures
+from moodgraph.training.checkpoints import Checkpoint
+from moodgraph.training.fasttext import fasttext_vectors
+from moodgraph.training.job import Job
+from moodgraph.training.multiview_settings import MultiViewSettings
 from moodgraph.training.pretrained import load_encoder
+from moodgraph.training.she import fit_she, lexicon, neighbour_index
 
 _SPREAD = 0.3  # of a vector's coordinates, whatever their source
+
+
+class StartWords(NamedTuple):
+    vocabulary: Vocabulary
+    vectors: Floats | None  # None for a random start
+    index: NeighbourIndex | None
+
+
+def start_words(job: Job, settings: MultiViewSettings, graph: bool) -> StartWords:
+    """A graph gets an index for expansion when it asks for one, or when FastText runs anyway."""
+    learned = settings.vectors in ("fasttext", "she")
+    indexed = graph and (learned or settings.expansion != "none")
+    # A random vector for a word that no labelled post trains would only be noise.
+    unlabelled = [] if job.unlabelled is None or settings.vectors == "random" else [job.unlabelled]
+    tokens = tokenise(pl.concat([job.train.texts, *unlabelled]))
+    vocabulary = Vocabulary.count(tokens, settings.min_count, settings.words)
+    if not vocabulary.words:
+        return StartWords(vocabulary, None, None)
+    vectors, index = None, None
+    if not learned and settings.vectors != "random":
+        vectors = encoder_vectors(vocabulary.words, settings.vectors, settings.width)
+    if learned or indexed:
+        fasttext = _resumable_fasttext(job, settings, tokens, vocabulary)
+        vectors = fasttext if learned else vectors
+    if indexed or settings.vectors == "she":
+        lengths = tokens.lengths[: len(job.train)]
+        labelled = Tokens(tokens.words, tokens.ids[: lengths.sum()], lengths)
+        groups = lexicon(labelled, job.train.classes, job.labels, vocabulary)
+        she, polarities = fit_she(fasttext, groups, len(job.labels) + 1)
+        vectors = she if settings.vectors == "she" else vectors
+        index = neighbour_index(vocabulary, fasttext, she, polarities) if indexed else None
+    return StartWords(vocabulary, vectors, index)
+
+
+def _resumable_fasttext(
+    job: Job, settings: MultiViewSettings, tokens: Tokens, vocabulary: Vocabulary
+) -> Floats:
+    checkpoint = Checkpoint(job, "vectors")
+    if (state := checkpoint.load()) is None:
+        job.say(f"Learning vectors for {len(vocabulary.words):,} words from {len(tokens.lengths):,} posts.")
+        learned = fasttext_vectors(
+            tokens, vocabulary, settings.width, settings.vector_passes, job.options.verbose
+        )
+        checkpoint.save(state := {"vectors": torch.tensor(learned)})
+    vectors: Floats = state["vectors"].numpy()
+    return vectors
 
 
 @torch.no_grad()
