@@ -4,7 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+import polars as pl
+
 from moodgraph.analysis.metrics import measure
+from moodgraph.analysis.shares import labelled_shares
 from moodgraph.errors import InputError
 from moodgraph.labels import class_numbers, texts_and_labels
 from moodgraph.scoring.model import DEFAULT_MODEL, Model, as_model
@@ -31,3 +35,10 @@ def evaluate(
         )
     left_out = {"unlabelled": labels.null_count(), "unscored": int((~scored).sum())}
     return measure(truth[scored], probabilities[scored], model.labels) | left_out
+
+
+def sample_shares(figures: Mapping[str, Any], population: int) -> list[dict[str, Any]]:
+    """The shares by the labels alone, where `evaluate` measured a random sample of `population` posts."""
+    support = [row["support"] for row in figures["per_class"].values()]
+    shares = labelled_shares(np.repeat(np.arange(len(support)), support), len(support), population)
+    return pl.DataFrame({"label": figures["labels"]} | shares.columns("labelled")).to_dicts()

@@ -7,6 +7,7 @@ from moodgraph.labels import label_key
 BLUE, VERMILION, GREY = "#0072b2", "#d55e00", "#9aa3ad"
 INK, MUTED, PALE = "#1c2430", "#566170", "#dde2e8"
 DIVERGING = [VERMILION, "#eceef1", BLUE]
+TINTS = ["#f2a56b", "#ffffff", "#7dbde4"]  # the same, light enough to write on
 _DISTINCT = [BLUE, VERMILION, "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#332288", "#b8ad1c"]
 MOST_COLOURS = len(_DISTINCT)
 _BY_MEANING = {

@@ -1,0 +1,62 @@
+"""Posts to quote: typical ones of each class, and the closest calls."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from moodgraph.analysis.explanation import explain
+from moodgraph.analysis.groups import Rows
+from moodgraph.analysis.opinions import Opinions, margins
+from moodgraph.arrays import Flags, Ints
+from moodgraph.errors import InputError
+from moodgraph.text.normalise import anonymise
+
+_PER_CLASS, _MOST_TYPICAL, _UNCERTAIN = 3, 18, 3
+_CLOSE_CALL = 0.2
+_READABLE = 30, 320  # characters
+_LONGEST_QUOTE = 600
+
+
+def _preferring(rows: Ints, preferred: Flags, wanted: int) -> Ints:
+    return rows[np.argsort(~preferred[rows], kind="stable")][:wanted]
+
+
+def _example(opinions: Opinions, row: int, kind: str) -> dict[str, Any]:
+    """Handles and links are hidden, as they are from the model."""
+    chances = opinions.probabilities[row]
+    predicted = opinions.classes[row]
+    second = next(place for place in np.argsort(-chances) if place != predicted)
+    text = opinions.posts["text"][row : row + 1]
+    quote: dict[str, Any] = {"text": " ".join(anonymise(text)[0].split()), "tokens": []}
+    if opinions.model:
+        with suppress(InputError):  # a scored file may hold posts that the model scores only on request
+            quote = explain(opinions.model, text[0])
+    return {
+        "kind": kind,
+        "prediction": opinions.labels[predicted],
+        "confidence": float(chances[predicted]),
+        "runner_up": opinions.labels[second],
+        "runner_up_probability": float(chances[second]),
+        "text": quote["text"][:_LONGEST_QUOTE],
+        "shortened": len(quote["text"]) > _LONGEST_QUOTE,
+        "tokens": [token for token in quote["tokens"] if token["end"] <= _LONGEST_QUOTE],
+    }
+
+
+def example_posts(opinions: Opinions) -> Rows:
+    """Typical posts are drawn from the quarter of a class that the model is surest of, not its extremes."""
+    readable = opinions.posts["text"].str.len_chars().is_between(*_READABLE).to_numpy()
+    lead, sizes = margins(opinions.probabilities), np.bincount(opinions.classes)
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: min((sizes > 0).sum(), _MOST_TYPICAL)])
+    each = min(_PER_CLASS, _MOST_TYPICAL // len(largest))
+    typical: list[int] = []
+    for number in largest:
+        rows = np.flatnonzero(opinions.classes == number)
+        surest = rows[np.argsort(-lead[rows], kind="stable")[: max(len(rows) // 4, each)]]
+        # Posts stand in the order of a hash, so the first ones are a random draw.
+        typical += _preferring(np.sort(surest), readable, each).tolist()
+    close = np.argsort(lead, kind="stable")[: 10 * _UNCERTAIN]
+    close = close[(lead[close] < _CLOSE_CALL) & ~np.isin(close, typical)]
+    picks = {"typical": typical, "uncertain": _preferring(close, readable, _UNCERTAIN).tolist()}
+    return [_example(opinions, row, kind) for kind, rows in picks.items() for row in rows]

@@ -1,0 +1,29 @@
+"""The model options of the commands that can use a scored file's own results instead."""
+
+from typing import Annotated
+
+import typer
+
+from moodgraph.cli.options import parse_settings
+from moodgraph.scoring.model import DEFAULT_MODEL, Model, load
+
+OptionalModel = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="NAME_OR_DIR",
+        help=f"A bundled model or a folder. By default {DEFAULT_MODEL}, or a scored file's own results.",
+    ),
+]
+AnyLanguage = Annotated[
+    bool, typer.Option("--any-language", help="Score even posts in a language that the model does not know.")
+]
+
+
+def optional_model(name: str | None, any_language: bool, settings: list[str] | None = None) -> Model | None:
+    """None when the user has asked nothing of the model."""
+    if name is None and not any_language and not settings:
+        return None
+    chosen = DEFAULT_MODEL if name is None else name
+    return load(chosen, any_language=any_language, preprocessing=parse_settings(settings))
