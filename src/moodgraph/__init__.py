@@ -6,8 +6,15 @@ from typing import TYPE_CHECKING, Any
 from moodgraph.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from moodgraph.accounts import stance as stance
+    from moodgraph.analysis.evaluation import evaluate as evaluate
     from moodgraph.io import read_edges as read_edges
     from moodgraph.io import read_posts as read_posts
+    from moodgraph.scoring.model import Model as Model
+    from moodgraph.scoring.model import load as load
+    from moodgraph.scoring.model import score as score
+    from moodgraph.training.distil import distil as distil
+    from moodgraph.training.train import train as train
 
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
@@ -15,15 +22,17 @@ _HOMES = {
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",
+    "read_edges": "moodgraph.io",
+    "read_posts": "moodgraph.io",
     "score": "moodgraph.scoring.model",
     "stance": "moodgraph.accounts",
     "train": "moodgraph.training.train",
-    "read_edges": "moodgraph.io",
-    "read_posts": "moodgraph.io",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return import_module("moodgraph.sklearn")
     if name not in _HOMES:
         raise AttributeError(f"module 'moodgraph' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -32,7 +32,7 @@ def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
 
 
 def train_encoder(job: Job) -> Fitted:
-    """The encoder takes the text view's place: `auto` and `bert` give it alone, `bert+dgcnn` with the graph."""
+    """The encoder takes the text view's place: alone for `auto` and `bert`, or as in `bert+dgcnn`."""
     method = "bert" if job.options.method == "auto" else job.options.method
     text, _, graph = method.partition("+")
     if text not in TEXT_VIEWS or graph not in ("", *GRAPH_VIEWS) or job.options.fusion != "end-to-end":

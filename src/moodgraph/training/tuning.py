@@ -38,7 +38,7 @@ def tune(job: Job) -> Fitted:
     features, weights = start.features, restore_network(start).state_dict()
     if "logits.weight" not in weights or "classes" not in start.manifest["network"]:
         raise InputError(f"A {start.manifest['method']} model cannot be tuned. Train without --start.")
-    if type(features) is WordFeatures:
+    if isinstance(features, WordFeatures):
         features = _with_new_words(features, weights, job)
         description["words"] = description["words"] | {"rows": features.table_rows}
 
