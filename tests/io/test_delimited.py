@@ -111,9 +111,14 @@ def test_labels_with_and_without_a_header(content, save, notices):
     assert table.to_dicts() == [{"account": "ann", "label": "for"}, {"account": "bob", "label": "against"}]
 
 
-def test_a_survey_question_is_a_header(save):
+def test_names_are_not_taken_for_the_text(save):
+    with pytest.raises(InputError, match="--text-column"):
+        stream_posts(save("id,name,label\n1,Ann van Dam,strongly agree\n"))
+
+
+def test_a_survey_question_is_a_header(save, notices):
     path = save("Timestamp,What did you think of it?\n2024-01-31 10:00,it was very good\n")
-    assert stream_posts(path).text_column == "What did you think of it?"
+    assert stream_posts(path, None, notices).text_column == "What did you think of it?"
 
 
 def test_two_likely_text_columns(save, streamed, notices):
@@ -150,7 +155,8 @@ def test_stray_quotes_are_text(save, streamed):
 
 
 def test_a_tsv_without_quoting_keeps_every_row(save, streamed):
-    texts = ['"opens here', "between", 'closes here"', 'he said "no" twice', '"all quoted"']
+    texts = ["no quote for a long while"] * 500
+    texts += ['"opens here', "between", 'closes here"', 'he said "no" twice', '"all quoted"']
     content = "id\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in enumerate(texts))
     assert streamed(save(content, "posts.tsv"))["text"].to_list() == texts
 
@@ -166,6 +172,17 @@ def test_many_bad_rows_make_a_short_list(save, streamed, notices):
     assert streamed(save("id,text\n" + "1,ok\n1,ok\n2,a,b\n" * 2000)).height == 4000
     assert len(notices.lines()) < 15
     assert "Malformed records skipped: 2,000" in notices.lines()
+
+
+def test_a_note_far_down_in_an_unnamed_column(save, streamed):
+    table = streamed(save("id,text,,\n" + "1,a,,\n" * 300 + "2,b,note,\n"))
+    assert (table.columns, table.row(-1)) == (["id", "text", "column_3"], ("2", "b", "note"))
+
+
+@pytest.mark.parametrize("first", ["window.open = broken", '{"a": 1} it said', "good,content"])
+def test_plain_lines_that_start_like_something_else(first, save, streamed):
+    lines = [first, "so bad, really", "nice, very"]
+    assert streamed(save("\n".join(lines), "posts.txt"))["text"].to_list() == lines
 
 
 def test_blank_and_repeated_names(save, streamed):

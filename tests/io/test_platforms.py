@@ -105,7 +105,8 @@ REPOSTS = {
     ],
     "apify.json": [apify("10", CUT, ANN, isRetweet=True, retweet=apify("20", ESCAPED, BOB))],
     "snscrape.json": [scraped(10, CUT, ANN, retweetedTweet=scraped(20, ESCAPED, BOB))],
-    "twarc.csv": "id,referenced_tweets.retweeted.id,author_id,retweeted_user_id,created_at,text,author.username\n"
+    "twarc.csv": "id,referenced_tweets.retweeted.id,author_id,retweeted_user_id,created_at,text,"
+    "author.username\n"
     f'10,20,1,2,{TIME},"{ESCAPED}",Ann\n',
     "twarc1.csv": "id,text,parsed_created_at,tweet_type,user_id,user_screen_name,retweet_or_quote_id,"
     f'retweet_or_quote_user_id\n10,"{ESCAPED}",2024-01-31 14:30:00+00:00,retweet,1,Ann,20,2\n',
@@ -376,6 +377,13 @@ def test_mastodon_leaves_out_private_posts(form, save, both, said, tmp_path):
     assert posts[:, :4].rows() == [(STATUS["uri"], "sums\n\n@bob 1 < 2\nso\n\ntrue", "ann@a.example", MOMENT)]
     assert edges == [("ann@a.example", "bob@b.example", "reply", 1)]
     assert "Private posts left out" in said()
+
+
+def test_outbox_pages_one_after_another(save, both):
+    pages = [
+        {"id": n, "orderedItems": [CREATE | {"object": NOTE_OBJECT | {"id": n}}], "next": []} for n in "abc"
+    ]
+    assert both(save(pages, "pages.jsonl"))[0]["id"].to_list() == ["a", "b", "c"]
 
 
 def spoiled(value):

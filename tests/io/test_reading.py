@@ -190,6 +190,11 @@ def test_edges_from_the_text_of_a_plain_table(save, notices):
     ]
 
 
+def test_posts_with_no_header_are_not_taken_for_edges(save, notices):
+    path = save("".join(f"{n},user{n},what a day it was @user{n + 1}\n" for n in range(100, 110)))
+    assert read_edges(path, notices=notices).row(0) == ("user100", "user101", "mention", 1)
+
+
 @pytest.fixture
 def workbook(tmp_path):
     def write(**sheets):

@@ -48,7 +48,9 @@ CELLS = st.one_of(st.text(), st.lists(st.sampled_from(TRAPS), max_size=5).map(""
 @pytest.mark.parametrize("extension", FORMATS)
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(rows=st.lists(st.tuples(CELLS, CELLS), max_size=8))
-@example(rows=[("<r>x</r>", "_x005F_x0041_"), ("'-5", "''=1"), ("a\tb\nc\td", '"')])
+@example(
+    rows=[("<r>x</r>", "_x005F_x0041_"), ("'-5", "''=1"), ("_x0000\x1f", "\uffff\r\n"), ("a\tb\nc\td", '"')]
+)
 def test_any_text_survives(extension, rows, tmp_path):
     frame = pl.DataFrame(rows, dict.fromkeys(["text", "=other"], pl.String), orient="row")
     frame = frame.with_columns(id=pl.lit("007"))
@@ -63,6 +65,7 @@ def test_any_text_survives(extension, rows, tmp_path):
 @pytest.mark.parametrize("extension", ["csv", "tsv"])
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(texts=st.lists(CELLS.filter(lambda cell: cell is not None), max_size=6))
+@example(texts=["0,", "0,", "\0\0\0"])
 def test_one_column_survives(extension, texts, tmp_path):
     write_table(pl.DataFrame({"text": texts}, {"text": pl.String}), path := tmp_path / f"out.{extension}")
     assert read_table(path, ReadOptions(), Notices())["text"].to_list() == texts

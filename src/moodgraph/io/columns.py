@@ -25,8 +25,8 @@ _USUAL = {
     "lang": "lang language tweet_language",
     "kind": "kind tweet_type|post_type",
     "account": "account account_id|user_id|author_id author user username|screen_name|handle id name",
-    "source": "source src|from|source_id|from_user|from_id",
-    "target": "target dst|to|target_id|to_user|to_id|destination|dest topic",
+    "source": "source src|from|source_id|from_user|from_id|follower|follower_id",
+    "target": "target dst|to|target_id|to_user|to_id|destination|dest|followee|followed topic",
     "relation": "relation relation_type|edge_type|relationship|interaction type|kind",
     "weight": "weight count",
 }
@@ -152,6 +152,7 @@ def _by_content(frame: pl.DataFrame, role: str, by_length: bool = True) -> list[
         return []
     # Spread over the whole table, because many files are sorted by label.
     sample = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
+    sample = sample[[name for name in sample.columns if is_text_name(name) or not is_usual_name(name)]]
     filled = [
         cells.cast(pl.String).drop_nulls().str.head(500) for cells in sample if _holds_text(cells.dtype)
     ]

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from moodgraph.errors import InputError
 from moodgraph.io import limits
@@ -40,7 +40,7 @@ def utf8_blocks(
     chunks = file.chunks(notices, size)
     first = next(chunks, b"")
     encoding = encoding or next((name for mark, name in _MARKS.items() if first.startswith(mark)), None)
-    if encoding is None and first.count(0, 0, 4096) > len(first[:4096]) // 8:
+    if encoding is None and (0 in first[:2] or first.count(b"\n\0") * 2 > first.count(b"\n") > 4):
         wide = _detect(first[:4096], _WIDE)
         encoding = None if wide == "utf-8" else wide
     if encoding:
@@ -85,8 +85,11 @@ def _recoded(chunks: Iterable[bytes], encoding: str, file: File, notices: Notice
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
-    for chunk in chunks:
+    for chunk, following in pairwise(chain(filter(None, chunks), [b""])):
         block = rest + chunk
+        if not following:
+            yield block
+            return
         end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if not end and len(block) > limits.BLOCK_BYTES:
             # No character of any of these encodings spans a space, a comma or a UTF-8 lead byte.
@@ -97,8 +100,6 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         if end:
             yield block[:end]
         rest = block[end:]
-    if rest:
-        yield rest
 
 
 def _is_utf8(text: bytes) -> bool:

@@ -16,7 +16,7 @@ from moodgraph.io.decoding import line_count, utf8_blocks
 from moodgraph.io.dialect import QUOTED, Dialect, Record, as_row, sniff
 from moodgraph.io.files import File
 from moodgraph.io.formulas import unguarded
-from moodgraph.io.layout import distinct, find_layout
+from moodgraph.io.layout import HEAD_ROWS, distinct, find_layout
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.tables import Table, text_schema, without_empty_rows
@@ -32,19 +32,37 @@ def open_delimited(
         return Table(file, text_schema(["text"]), partial(_plain_frames, file, options))
     records = list(dialect.head(head, at))
     layout = find_layout(list(map(as_row, records)), file.name, options, notices, roles)
-    names = distinct(unguarded(pl.DataFrame({"name": layout.names}))["name"].to_list())
     start = records[layout.start - 1].end if layout.start else at
+
+    def parse(width: int, notices: Notices) -> Iterator[pl.DataFrame]:
+        blocks = utf8_blocks(file, options.encoding, notices)
+        return _Parser(file.name, dialect, width, notices).frames(blocks, start)
+
+    names = unguarded(pl.DataFrame({"name": layout.names}))["name"].to_list()
+    # A spreadsheet ends every row with separators when there is a note off to the right, anywhere below.
+    spanned = (
+        len(records[layout.start - layout.has_header].cells)
+        if len(records) == HEAD_ROWS > layout.start
+        else 0
+    )
+    for frame in parse(spanned, Notices()) if spanned > len(names) else ():
+        used = [place for place, cells in enumerate(frame, 1) if (cells != "").any()]
+        names += [""] * (max(used, default=0) - len(names))
+    names = distinct(names)
     is_repeatable = layout.has_header and len(names) > 1 and any(len(name) > 1 for name in names)
+    may_swallow = dialect.separator == b"\t" and dialect.quoted
 
     def frames(notices: Notices) -> Iterator[pl.DataFrame]:
-        parser = _Parser(file.name, dialect, len(names), notices)
-        parsed = parser.frames(utf8_blocks(file, options.encoding, notices), start)
-        for frame in without_empty_rows(parsed, notices):
+        for frame in without_empty_rows(parse(len(names), notices), notices):
             frame = unguarded(frame)
             if is_repeatable and (frame.to_series() == names[0]).any():  # Files that were joined end to end.
                 kept = frame.remove(*(pl.nth(place).eq_missing(name) for place, name in enumerate(names)))
                 notices.count("Repeated header rows skipped", frame.height - kept.height)
                 frame = kept
+            if may_swallow and frame.select(pl.any_horizontal(pl.all().str.contains(r"\n.*\t").any())).item():
+                notices.add(
+                    f"{file.name}: a quoted cell spans lines that hold tabs. Check for a stray quote."
+                )
             frame.columns = names
             yield frame
 
@@ -83,16 +101,8 @@ class _Parser:
         cell = (
             rb'(?:%s|[^"%s\r\n]*+)' % (QUOTED, separator) if dialect.quoted else rb"[^%s\r\n]*+" % separator
         )
-        # Empty cells may trail; a row of spaces and separators alone is left to `_rewritten`.
         trailing = separator + b"*+" if dialect.separator else b""
-        record = rb"(?! [ %s]*+[\r\n]|```)%s(?:%s%s){%d}%s" % (
-            separator,
-            cell,
-            separator,
-            cell,
-            width - 1,
-            trailing,
-        )
+        record = rb"%s(?:%s%s){%d}%s" % (cell, separator, cell, width - 1, trailing)
         self._regular = re.compile(b"" if dialect.padded else rb"(?:\n++|%s\r?\n)*+" % record)
 
     def frames(self, blocks: Iterator[bytes], start: int) -> Iterator[pl.DataFrame]:
@@ -125,9 +135,8 @@ class _Parser:
             if record.open_quote and not is_last:
                 break
             line, counted = line + line_count(text, counted, at), at
-            pieces.append(
-                self._rewritten(record, line, is_torn=record.open_quote and record.end == len(text))
-            )
+            is_torn = record.open_quote and record.end == len(text) and not text.endswith(_ENDS)
+            pieces.append(self._rewritten(record, line, is_torn))
             at = record.end
         return pieces, at
 

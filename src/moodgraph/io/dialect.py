@@ -12,6 +12,8 @@ from moodgraph.io.options import ReadOptions
 
 QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _QUOTED = re.compile(QUOTED)
+# A whole quoted cell, or else a stray quote and the rest of its cell.
+_TSV_QUOTE = re.compile(rb'(?<![^\t\r\n])(%s)(?![^\t\r\n])|"[^\t\r\n]*+' % QUOTED)
 _LINE_END = re.compile(rb"\r*\n|\r|\Z")
 _PREAMBLE = re.compile(rb'(?:```\w*\r?\n)?(?:"?sep=([^\r\n"])"?[\r\n]+)?', re.IGNORECASE)
 _SEPARATORS = {".csv": b",;\t|", ".tsv": b"\t,;|", ".tab": b"\t,;|"}
@@ -52,6 +54,8 @@ class Dialect:
             if not self.separator or not text.startswith(self.separator, at) or len(cells) > most:
                 break
             at += 1
+        if len(cells) > most:
+            cells.append(b"...")  # Whatever is in the rest of the line.
         ending = _LINE_END.search(text, at)
         return Record(cells, ending.end() if ending else at, stray, unclosed)
 
@@ -99,15 +103,21 @@ def sniff(text: bytes, suffix: str, options: ReadOptions, is_table: bool) -> tup
     return _refined(separator, text, at), at
 
 
+def _has_no_quoting(text: bytes) -> bool:
+    """Many TSV files have none, so that a quote may open in one post and close in another."""
+    found = _TSV_QUOTE.findall(text) if b'"' in text else []
+    # Quoting shows in a doubled quote or an enclosed tab or line break. Both at once may be swallowed rows.
+    needed = sum(b'"' in cell[1:-1] or (b"\t" in cell) != (b"\n" in cell) for cell in found)
+    # One stray quote at the very end may be a cell that the block cuts, or the file does.
+    is_cut = found[-1:] == [b""] and re.search(rb'[\t\n]"(?:[^"]|"")*+\Z', text[-100_000:]) is not None
+    return found.count(b"") - is_cut > needed
+
+
 def _refined(separator: bytes, text: bytes, at: int) -> Dialect:
     dialect = Dialect(separator)
-    records = [record for record in dialect.head(text, at) if len(record.cells) > 1]
-    if separator == b"\t" and any(record.stray_quote for record in records):
-        # Many TSV files have no quoting at all: a quote there may open in one post and close in another.
-        bare = [record for record in replace(dialect, quoted=False).head(text, at) if any(record.cells)]
-        if len({len(record.cells) for record in bare}) <= len({len(record.cells) for record in records}):
-            return replace(dialect, quoted=False)
-    first = text[at : records[0].end] if records else b""
+    if separator == b"\t" and _has_no_quoting(text[at:]):
+        return replace(dialect, quoted=False)
+    first = next((text[at : each.end] for each in dialect.head(text, at) if len(each.cells) > 1), b"")
     return replace(dialect, padded=0 < first.count(separator) == first.count(separator + b" "))
 
 
@@ -119,31 +129,29 @@ def _fit(dialect: Dialect, text: bytes, at: int, options: ReadOptions, is_table:
     regular = [row for row in rows if len(row) == width]
     share = len(regular) / max(len(rows), 1)
     clean = 1 - sum(record.stray_quote for record in records) / max(len(records), 1)
+    spaced = sum(row[-1].startswith(" ") for row in regular) * 2 > len(regular) or dialect.padded
+    is_lone_name = bool(rows) and len(rows[0]) == 1 and known_names(rows[0], options) > 0
     for place, row in enumerate(rows[:30]):
         known = known_names(row, options)
-        if place == 0 and len(row) == 1 and known and (width == 1 or dialect.padded or share < 0.6):
-            return 0
         at_home = len(row) == width and share >= 0.6
-        if is_table:
+        if is_lone_name:  # The header of one column, unless it is a title over a clear header.
+            is_header = known > 1 and not row[-1].startswith(" ")
+        elif is_table:
             is_header = place == 0 or at_home or known > 1
         else:  # It takes more to show that a text file is not plain lines.
-            is_header = (
-                at_home and place < 5 and (known > 1 or not (dialect.padded or row[-1].startswith(" ")))
-            )
+            is_header = at_home and place < 5 and (known > 1 or not spaced)
         if len(row) > 1 and known and is_header:
             return 2 + known + share + clean / 2
-    if width == 1 or share < 0.6 or (len(rows[0]) == 1 and len(rows) < 3):
+    if is_lone_name or width == 1 or share < 0.6 or (len(rows[0]) == 1 and len(rows) < 3):
         return 0
     # Sentences have commas too. Cells have none of the spaces after them, or a column of numbers or labels.
     has_values = any(
         all(is_value(row[place]) for row in regular[1:] or regular) for place in range(min(width, 50))
     )
-    spaced = sum(row[-1].startswith(" ") for row in regular) * 2 > len(regular) or dialect.padded
     if is_table:
-        return (
-            share + clean / 2 + has_values / 2
-            if has_values or not spaced or options.header is not None
-            else 0
+        is_likely = has_values or not spaced or options.header is not None
+    else:
+        is_likely = (
+            (dialect.separator == b"\t" or (has_values and not spaced)) and share >= 0.9 and len(rows) > 1
         )
-    certain = dialect.separator == b"\t" or (has_values and not spaced)
-    return share + clean / 2 if certain and share >= 0.9 and len(rows) > 1 else 0
+    return share + clean / 2 + has_values / 2 if is_likely else 0

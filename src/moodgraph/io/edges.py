@@ -3,7 +3,7 @@
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.columns import find_column
+from moodgraph.io.columns import find_column, is_text_name, listed
 from moodgraph.io.notices import Notices
 from moodgraph.io.standard import sound_ids
 from moodgraph.io.tables import as_text
@@ -17,13 +17,16 @@ _HANDLE = r"\B@\w+(?:[.@-]\w+)*"
 
 def is_edges_table(frame: pl.DataFrame) -> bool:
     has_ends = all(find_column(frame, role, required=False) for role in ("source", "target"))
-    return has_ends and "author" not in frame.columns
+    return has_ends and not any(map(is_text_name, frame.columns))
 
 
 def standard_edges(frame: pl.DataFrame, notices: Notices) -> pl.DataFrame:
-    source, target = (
-        sound_ids(frame[str(find_column(frame, role))], notices) for role in ("source", "target")
-    )
+    ends = [name for role in ("source", "target") if (name := find_column(frame, role, required=False))]
+    if len(ends) < 2:
+        raise InputError(
+            f"The edges have no source and target among {listed(frame.columns)}. Rename two columns."
+        )
+    source, target = (sound_ids(frame[name], notices) for name in ends)
     edges = pl.DataFrame({"source": source, "target": target}).with_columns(
         relation=pl.lit("link"), weight=1.0
     )

@@ -24,7 +24,7 @@ from moodgraph.io.platforms.x_tables import TABLES
 from moodgraph.io.standard import POSTS
 from moodgraph.io.tables import Table, as_text
 
-_SNIFFED_RECORDS = 100
+_SNIFFED_RECORDS = 500
 _ARCHIVE_KINDS = {"tweet", "tweets", "like", "following", "follower"}
 _ARCHIVE_CONTEXT = ("account", "note-tweet")
 
@@ -44,16 +44,20 @@ class Exports:
         return Export(file, [], lambda notices: iter(()))
 
     def from_json(self, file: File, notices: Notices) -> Table | Export:
-        known, count = None, 0
-        for _, record in islice(self._records(file, Notices()), _SNIFFED_RECORDS):
-            count += 1
-            if known := format_of(record):
-                break
-        if known is None or set(POSTS) <= record.keys():
-            return open_json_table(file, self._options, notices, is_one_record=count == 1 and known is None)
+        batches = filter(None, json_batches(file, self._options.encoding, Notices()))
+        head = [record for batch in islice(batches, 2) for _, record in batch[:_SNIFFED_RECORDS]]
+        known = next(filter(None, map(format_of, head)), None)
+        objects = [record for record in head if type(record) is dict]
+        if known is None or set(POSTS) <= objects[0].keys():
+            return open_json_table(
+                file, self._options, notices, is_one_record=len(head) == 1 and known is None
+            )
         if known.matches is bluesky.is_event:
             self._streams.append(file)
-        extras = [key for key in record if is_label_name(key) and not isinstance(record[key], list | dict)]
+        scalars = {
+            key: None for each in objects for key, cell in each.items() if type(cell) not in (list, dict)
+        }
+        extras = list(filter(is_label_name, scalars))
         return Export(file, extras, partial(self._json_entries, file, extras))
 
     @cached_property

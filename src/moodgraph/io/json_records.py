@@ -17,7 +17,7 @@ Records = list[tuple[int, Any]]  # Each with the line that it starts on.
 _LEAD = re.compile(rb"(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:window\.[\w.]+\s*=\s*)?")
 # A Mastodon outbox is one object, and can be far larger than a record.
 _OUTBOX = re.compile(
-    rb'\{\s*"(?:@context|id|type|totalItems|orderedItems)".{0,20000}?"orderedItems"\s*:\s*(?=\[)', re.S
+    rb'\{\s*"(?:(?:@context|id|type|totalItems)".{0,20000}?")?orderedItems"\s*:\s*(?=\[)', re.S
 )
 _BETWEEN = re.compile(r"(?:[\s,;\ufeff]++|(?://|```)[^\n]*+)*+")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -30,7 +30,10 @@ def looks_like_json(head: bytes, suffix: str) -> bool:
     start = head[_lead(head) :][:200]
     if suffix in (".json", ".jsonl", ".ndjson", ".js"):
         return start.startswith((b"{", b"[", b'"')) or re.search(rb'[\r\n]\{"', head) is not None
-    return re.match(rb'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*$', start) is not None
+    # Elsewhere it may be a post that starts with a brace, so the first line must end as JSON does, too.
+    first_line = head[_lead(head) :].partition(b"\n")[0].rstrip()
+    is_open = first_line.endswith((b"{", b"[", b"}", b"]", b",")) or b"\n" not in head
+    return is_open and re.match(rb'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\]\s*$', start) is not None
 
 
 def _lead(head: bytes) -> int:
@@ -137,8 +140,8 @@ class _Document:
             at = gap.end() if (gap := _BETWEEN.match(text, self._at)) else self._at
             if text.startswith("]" if in_array else "[", at):
                 in_array, self._at = not in_array, at + 1
-                if one_array and not in_array:
-                    break
+                if one_array and not in_array:  # The rest of the outbox's own fields.
+                    one_array, is_last = False, self._seek("\n{")
                 continue
             if at < len(text):
                 self._at = at
@@ -174,6 +177,9 @@ class _Document:
         indent = re.search(r"\n[ \t]*$", before)
         mark = indent[0] + "{" if indent else opening[0] if opening else "\n{"
         self._at += 1
+        return self._seek(mark)
+
+    def _seek(self, mark: str) -> bool:
         while (found := self._text.find(mark, self._at)) < 0:
             self._at = max(self._at, len(self._text) - len(mark))
             if not self._more():

@@ -93,6 +93,10 @@ def _is_header(first: Row, below: Sequence[Row], options: ReadOptions, expected:
     return votes > 0 or (votes == 0 and len(first) > 1 and not expected)
 
 
+def _has_sentences(rows: Sequence[Row]) -> bool:
+    return sum(any(cell.count(" ") > 3 for cell in row) for row in rows) * 2 > len(rows)
+
+
 def distinct(names: Sequence[str]) -> list[str]:
     """Blank names are numbered, and repeated ones get `_2`, `_3`."""
     taken: dict[str, None] = {}
@@ -123,7 +127,7 @@ def find_layout(
         width -= 1
     if has_header:
         names = distinct([cell.strip() for cell in first[:width]])
-    elif roles:
+    elif roles and ("text" in roles or not _has_sentences(rows[at:])):
         names = [*roles, *unnamed(width)[len(roles) :]][:width]
     else:
         names = ["text"] if width == 1 else unnamed(width)

@@ -12,7 +12,6 @@ from moodgraph.io.tables import Table
 
 # Polars' own batches read ahead without bound, and slices much smaller than a row group decode it many times.
 _SLICE_BYTES = 4 << 20
-_MOST_SLICES = 400
 
 
 def open_parquet(file: File) -> Table:
@@ -33,6 +32,6 @@ def open_parquet(file: File) -> Table:
     path = file.on_disk()
     with scan() as table:
         schema, height = table.collect_schema(), int(table.select(pl.len()).collect().item())
-    slices = min(_MOST_SLICES, 1 + path.stat().st_size // _SLICE_BYTES)
+    slices = 1 + path.stat().st_size // _SLICE_BYTES
     step = min(max(1, -(-height // slices)), 4 * limits.FRAME_ROWS)
     return Table(file, schema, frames)

@@ -17,8 +17,7 @@ from moodgraph.io.tables import as_text, json_ready
 
 Sink = Generator[None, pl.DataFrame | None, None]
 
-# XlsxWriter would copy "<r>...</r>" into the sheet as markup, and Excel reads "_x0041_" as "A".
-_XLSX_BREAKS = re.compile(r"(?<=^<)(?=r>)|(?<=_)(?=x[0-9A-Fa-f]{4})")
+_XLSX_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def _put(file: IO[bytes], write: Callable[[IO[bytes]], object]) -> None:
@@ -41,7 +40,7 @@ def _delimited(separator: str, file: IO[bytes], raw_text: bool) -> Sink:
         _put(file, partial(frame.write_csv, separator=separator, include_header=False, null_value=empty))
 
     frame = yield
-    if frame is not None:
+    if frame is not None and frame.width:
         put(pl.DataFrame([frame.columns], orient="row"))
     while frame is not None:
         put(frame)
@@ -107,6 +106,10 @@ def _for_sheet(cells: pl.Series) -> pl.Series:
     return cells
 
 
+def _escaped(text: object) -> str:
+    return _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(text))
+
+
 def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
     import xlsxwriter
 
@@ -119,7 +122,8 @@ def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
                     f"The table is over xlsx's limit of {limits.XLSX_ROWS:,} rows. Write csv or parquet."
                 )
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet, plain = book.add_worksheet(), book.add_format()
+        sheet = book.add_worksheet()
+        sheet._escape_control_characters = _escaped  # Its own misses overlaps, as in "_x0041_x0042_".
         days, times = (
             book.add_format({"num_format": each}) for each in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
         )
@@ -127,12 +131,7 @@ def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
         def put(row: int, cells: tuple[Any, ...]) -> None:
             for place, cell in enumerate(cells):
                 if type(cell) is str:
-                    if ("_x" in cell or cell.startswith("<r>")) and len(
-                        parts := _XLSX_BREAKS.split(cell)
-                    ) > 1:
-                        sheet.write_rich_string(row, place, plain, *parts)
-                    else:
-                        sheet.write_string(row, place, cell)
+                    sheet.write_string(row, place, cell)
                 elif isinstance(cell, date) and cell.year >= 1900:
                     sheet.write_datetime(row, place, cell, days if type(cell) is date else times)
                 elif type(cell) is bool:

@@ -63,9 +63,7 @@ def _open(
         raise InputError(
             f"{file.name} is a document or a database, not a table of posts. Save the posts as CSV or xlsx."
         )
-    if not head.strip():
-        notices.add(f"{file.name} is empty: it holds no posts.")
-    if script := re.match(rb"\s*window\.(?:YTD\.(\w+))?", head) if b"=" in head[:80] else None:
+    if script := re.match(rb"\s*window\.(?:YTD\.(\w+)\.part\d+|__THAR_CONFIG)\s*=", head):
         return exports.from_archive(file, (script[1] or b"").decode(), notices)
     if options.separator is None and looks_like_json(head, file.suffix):
         return exports.from_json(file, notices)

@@ -61,10 +61,10 @@ def _text_column(table: Table, named: str | None, notices: Notices) -> str:
         raise InputError(
             f"The column {name!r} holds lists or objects, not text. Choose another with --text-column."
         )
-    if named is None and (
-        others := [other for other in table.schema if other != name and is_text_name(other)]
-    ):
-        notices.add(f"The text is read from {name!r}, not {others[0]!r}. Choose with --text-column.")
+    others = [other for other in table.schema if other != name and is_text_name(other)]
+    if named is None and (others or not is_text_name(name)):
+        unlike = f", not {others[0]!r}" if others else ""
+        notices.add(f"The text is read from the column {name!r}{unlike}. Choose another with --text-column.")
     return name
 
 

@@ -48,7 +48,7 @@ def _check_size(name: str, path: Path) -> None:
                     height = max(height, 1, *map(int, re.findall(rb'<row r="(\d{1,9})"[^>/]*>', chunk)))
             if width * height > limits.SHEET_CELLS:
                 raise InputError(
-                    f"A sheet of {name} spans more than the limit of {limits.SHEET_CELLS:,} cells. Save it as CSV."
+                    f"A sheet of {name} is over the limit of {limits.SHEET_CELLS:,} cells. Save it as CSV."
                 )
 
 

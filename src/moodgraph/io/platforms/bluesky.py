@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from moodgraph.io.platforms.items import DELETED, NOT_A_POST, Item, Json, Link, Post, Ref, dig
+from moodgraph.io.platforms.items import DELETED, NOT_A_POST, Item, Json, LeftOut, Link, Post, Ref, dig
 
 _POST = "app.bsky.feed.post"
 _RELATIONS = {
@@ -84,7 +84,7 @@ def deletions(events: Iterable[Any]) -> dict[str, str]:
 def read_event(event: Json, deleted: dict[str, str] | None = None) -> Iterator[Item]:
     commit = _commit(event)
     if commit is None or commit.is_delete:
-        yield NOT_A_POST
+        yield NOT_A_POST if commit is None else LeftOut("Events that delete a record")
         return
     collection, record = commit.fields["collection"], commit.fields["record"]
     seen_at = event.get("time_us") or commit.fields.get("time")
