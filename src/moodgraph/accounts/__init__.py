@@ -1,1 +1,5 @@
 """Where accounts stand, from their posts and their network."""
+
+from moodgraph.accounts.api import stance
+
+__all__ = ["stance"]

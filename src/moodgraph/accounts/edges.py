@@ -4,14 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from moodgraph.accounts.keys import account_keys
+from moodgraph.accounts.keys import Names, account_keys
 from moodgraph.errors import InputError
-from moodgraph.io import Notices
-from moodgraph.text.normalise import MENTION_PATTERN
+from moodgraph.io import EdgeBuilder, Notices
 
-UNNAMED_RELATION = "link"
-_ENDS = ["source", "target"]
-_SCHEMA = {"source": pl.String, "target": pl.String, "relation": pl.String, "weight": pl.Float64}
+_PAIR = ["source", "target"]
 _SYNONYMS = {
     spelling: relation
     for relation, spellings in {
@@ -24,91 +21,107 @@ _SYNONYMS = {
     }.items()
     for spelling in spellings.split()
 }
-_REPOST = rf"^\s*RT\s+({MENTION_PATTERN})"
-_QUOTE = r"(?i)\b(?:twitter|x)\.com/(\w{2,15})/status/\d"
+_QUOTE = r"(?i)(?-u:\b)(?:twitter|x)\.com/(\w{2,15})/status/\d"
+_ID = r"^(\d+$|did:|https?://)"
+_ADDRESSING = pl.col("relation").is_in(["reply", "mention"])
 
 
 def account_posts(posts: pl.DataFrame, notices: Notices) -> pl.DataFrame:
-    """From the posts table: account, text, and whether the post is a repost. Each post stands once."""
-    table = pl.DataFrame(
-        {
-            "account": account_keys(posts["author"]),
-            "text": posts["text"].fill_null(""),
-            "repost": (posts["kind"] == "repost").fill_null(False),
-            "id": posts["id"],
-        }
-    ).with_columns(pl.col("repost") | pl.col("text").str.contains(_REPOST))
-    signed = table.drop_nulls("account")
+    """The rows of the posts table that have an author, once each, with the author's key as `account`."""
+    text, kind = pl.col("text").fill_null(""), pl.col("kind")
+    signed = posts.with_columns(
+        text,
+        account=account_keys(posts["author"]),
+        kind=pl.when(text.str.contains(r"^\s*RT @\w"))
+        .then(pl.lit("repost"))
+        .when(kind == "post", text.str.contains(r"^\s*@\w"))
+        .then(pl.lit("reply"))
+        .otherwise(kind),
+    ).drop_nulls("account")
     distinct = signed
     if signed["id"].drop_nulls().is_duplicated().any():
-        distinct = signed.filter(pl.col("id").is_null() | pl.struct(pl.all()).is_first_distinct())
-    notices.count("Posts without an author, left out", table.height - signed.height)
-    notices.count("Repeated posts, counted once", signed.height - distinct.height)
-    return distinct.drop("id")
-
-
-def edges_in_text(posts: pl.DataFrame) -> pl.DataFrame:
-    """What `account_posts` show. A post links to an account once; a repost only to the one it repeats."""
-    text = pl.col("text")
-    linking = posts.filter(text.str.contains("@|/status/")).with_row_index("post")
-    written = linking.filter(~pl.col("repost"))
-    unlinked = text.str.replace_all(r"https?://\S+", " ")
-    found = [
-        (linking.filter("repost"), "repost", text.str.extract(_REPOST)),
-        (written, "reply", text.str.extract(rf"^\s*({MENTION_PATTERN})")),
-        (written, "quote", text.str.extract(_QUOTE)),
-        (written, "mention", unlinked.str.extract_all(rf"(?-u:\B)(?:{MENTION_PATTERN})")),
-    ]
-    parts = []
-    for rows, relation, targets in found:
-        part = rows.select("post", source="account", target=targets, relation=pl.lit(relation))
-        part = part.explode("target", empty_as_null=False) if relation == "mention" else part
-        parts.append(part.with_columns(account_keys(part["target"])).drop_nulls("target"))
-    once = pl.concat(parts).unique(["post", "target"], keep="first")
-    return once.select(*_ENDS, "relation", weight=pl.lit(1.0)).cast(pl.Schema(_SCHEMA))
-
-
-def _keyed(edges: pl.DataFrame, notices: Notices) -> pl.DataFrame:
-    relation = pl.col("relation").cast(pl.String) if "relation" in edges.columns else pl.lit(None, pl.String)
-    weight = pl.col("weight").cast(pl.Float64) if "weight" in edges.columns else pl.lit(1.0)
-    keyed = edges.with_columns(
-        *(account_keys(edges[end]) for end in _ENDS),
-        relation=relation.str.strip_chars().str.to_lowercase().replace("", None).fill_null(UNNAMED_RELATION),
-        weight=weight.fill_nan(None).fill_null(1.0),
-    ).select(*_SCHEMA)
-    wrong = keyed["weight"].filter(~keyed["weight"].is_between(0, 1e18))
-    if len(wrong):
-        raise InputError(
-            f"An edge has the weight {wrong[0]:g}. Give counts, and put opposing edges in a relation of their own."
+        distinct = signed.filter(
+            pl.col("id").is_null() | pl.struct("id", "account", "text").is_first_distinct()
         )
-    whole = keyed.drop_nulls(_ENDS)
-    notices.count("Edges without a source or target, left out", keyed.height - whole.height)
-    return whole.filter(pl.col("weight") > 0)
+    notices.count("Posts without an author, left out", posts.height - signed.height)
+    notices.count("Repeated posts, counted once", signed.height - distinct.height)
+    return distinct
+
+
+def _edges_in_text(posts: pl.DataFrame) -> pl.DataFrame:
+    builder = EdgeBuilder(Notices())
+    linking = posts.select("id", "text", "kind", author="account").filter(pl.col("text").str.contains("@"))
+    builder.add_plain_posts(linking)
+    quotes = posts.filter(pl.col("kind") != "repost").select(
+        source="account", target=pl.col("text").str.extract(_QUOTE), relation=pl.lit("quote"), weight=1.0
+    )
+    return pl.concat([builder.table(), quotes.drop_nulls()], how="vertical_relaxed")
+
+
+def _keyed(edges: pl.DataFrame, names: Names, spellings: dict[str, str]) -> pl.DataFrame:
+    """Edges under keys and the relations' usual names. `spellings` learns what the user calls those."""
+    if (edges["weight"] < 0).any():
+        raise InputError(
+            f"An edge has the weight {edges['weight'].min()!s}. "
+            "Give counts, and put opposing edges in a relation of their own."
+        )
+    usual = {}
+    for name in edges["relation"].unique().sort():
+        usual[name] = _SYNONYMS.get(name.lower(), name.lower())
+        spellings.setdefault(usual[name], name.lower())
+    return (
+        edges.with_columns(
+            *(names.keys(edges[end]) for end in _PAIR),
+            pl.col("relation").replace_strict(usual, return_dtype=pl.String),
+        )
+        .filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
+        .select(*_PAIR, "relation", pl.col("weight").cast(pl.Float64))
+    )
+
+
+def _not_there_by_id(found: pl.DataFrame, given: pl.DataFrame, authors: pl.Series) -> pl.DataFrame:
+    """A handle cannot be compared with an id. Where a table has an account's edges by id, it has them all."""
+    sort = pl.when(_ADDRESSING).then(pl.lit("mention")).otherwise("relation").alias("sort")
+    stranger = ~pl.col("target").is_in(authors.implode())
+    by_id = given.filter(pl.col("relation").is_in(["reply", "mention", "repost", "quote"]))
+    by_id = by_id.filter(pl.col("target").str.contains(_ID)).filter(stranger)
+    doubtful = found.with_row_index().filter(stranger, ~pl.col("target").str.contains(_ID))
+    covered = doubtful.with_columns(sort).join(
+        by_id.select("source", sort), on=["source", "sort"], how="semi"
+    )
+    return found.filter(~pl.row_index().is_in(covered["index"].implode()))
+
+
+def _largest(origins: list[pl.DataFrame]) -> pl.DataFrame:
+    """One origin may call a mention what another calls a reply, so those two are compared as one total."""
+    weight = pl.col("weight")
+    others = [edges.filter(~_ADDRESSING).group_by(*_PAIR, "relation").agg(weight.sum()) for edges in origins]
+    addressed = [
+        edges.filter(_ADDRESSING)
+        .group_by(_PAIR)
+        .agg(reply=(weight * (pl.col("relation") == "reply")).sum(), mention=weight.sum())
+        for edges in origins
+    ]
+    if len(origins) > 1:
+        others = [pl.concat(others).group_by(*_PAIR, "relation").max()]
+        addressed = [pl.concat(addressed).group_by(_PAIR).max()]
+    apart = addressed[0].with_columns(pl.col("mention") - pl.col("reply"))
+    stacked = apart.unpivot(index=_PAIR, variable_name="relation", value_name="weight")
+    return pl.concat([others[0], stacked.filter(weight > 1e-9)])
 
 
 def account_edges(
-    posts: pl.DataFrame, tables: Sequence[pl.DataFrame] = (), notices: Notices | None = None
+    posts: pl.DataFrame, tables: Sequence[pl.DataFrame] = (), exported: pl.DataFrame | None = None
 ) -> pl.DataFrame:
-    """One row for each source, target and relation, from `account_posts` and any edge tables.
+    """One row for each source, target and relation, from `account_posts` and any edges tables.
 
+    `exported` is the edges that an export's reader found; without it they are read from the posts' text.
     Within one origin the weights add up. Origins may well record the same events, so the largest counts.
     """
-    origins = [*(_keyed(table, notices or Notices()) for table in tables), edges_in_text(posts)]
-    spellings: dict[str, str] = {}
-    renamed = {
-        name: spellings.setdefault(_SYNONYMS.get(name, name), name)
-        for origin in origins
-        for name in origin["relation"].unique().sort()
-    }
-    edge = [*_ENDS, "relation"]
-    summed = [
-        origin.filter(pl.col("source") != pl.col("target"))
-        .with_columns(pl.col("relation").replace(renamed))
-        .group_by(edge)
-        .sum()
-        for origin in origins
-        if origin.height
-    ]
-    if len(summed) > 1:
-        return pl.concat(summed).group_by(edge).max()
-    return summed[0] if summed else pl.DataFrame(schema=_SCHEMA)
+    names, spellings = Names(posts.drop("account")), dict[str, str]()
+    given = [_keyed(table, names, spellings) for table in tables]
+    found = _keyed(_edges_in_text(posts) if exported is None else exported, names, spellings)
+    if given and found.height:
+        found = _not_there_by_id(found, pl.concat(given), posts["account"].unique())
+    merged = _largest([edges for edges in [*given, found] if edges.height] or [found])
+    return merged.with_columns(pl.col("relation").replace(spellings))

@@ -72,15 +72,25 @@ def places(accounts: pl.Series, keys: pl.Series) -> Ints:
     return accounts.cast(pl.Enum(keys)).to_physical().to_numpy().astype(np.int32)
 
 
+def _number_ends(ends: pl.Series, subjects: pl.Series) -> tuple[pl.Series, Ints]:
+    """The accounts that occur only in edges, which are numbered after the subjects; and each end's number."""
+    numbers = ends.cast(pl.Enum(subjects), strict=False).to_physical().cast(pl.Int32)
+    strangers = ends.filter(numbers.is_null())
+    others = strangers.unique().sort()
+    filled = numbers.fill_null(-1).to_numpy(writable=True)
+    filled[filled < 0] = len(subjects) + places(strangers, others)
+    return others, filled
+
+
 def gather_evidence(posts: pl.DataFrame, edges: pl.DataFrame, listed: pl.Series) -> Evidence:
-    """`posts` has account, text and repost; `listed` are the accounts in the labels table."""
+    """From `account_posts` and `account_edges`; `listed` are the accounts in the labels table."""
     # Sorted, so that the order of the rows in a file changes nothing.
     subjects = pl.concat([posts["account"], listed]).unique().sort()
-    ends = pl.concat([edges["source"].unique(), edges["target"].unique()]).unique()
-    keys = pl.concat([subjects, ends.filter(~ends.is_in(subjects.implode())).sort()]).rename("account")
-    posts = posts.sort("account", "text", "repost")
+    others, ends = _number_ends(pl.concat([edges["source"], edges["target"]]), subjects)
+    keys = pl.concat([subjects, others]).rename("account")
+    posts = posts.select("account", "text", repost=pl.col("kind").eq_missing("repost")).sort(pl.all())
 
-    numbered = edges.with_columns(pl.col("source", "target").cast(pl.Enum(keys)).to_physical())
+    numbered = edges.with_columns(source=ends[: edges.height], target=ends[edges.height :])
     relations = {}
     for (name,), part in sorted(numbered.partition_by("relation", as_dict=True).items()):
         counts = tally(

@@ -2,21 +2,44 @@
 
 import polars as pl
 
-from moodgraph.errors import InputError
+from moodgraph.io.columns import find_column, plain
 
-_EXACT_FLOAT = 2**53
+_ID_COLUMNS = {"authorid", "userid", "accountid"}
+
+
+def bare_names(names: pl.Series) -> pl.Series:
+    """Without a leading @ or outer spaces. A blank name becomes null."""
+    return names.cast(pl.String).str.strip_chars().str.strip_chars_start("@").replace("", None)
 
 
 def account_keys(names: pl.Series) -> pl.Series:
-    """Lower case, without a leading @ or outer spaces. A blank name becomes null."""
-    if names.dtype.is_nested():
-        raise InputError(f"The column {names.name!r} holds lists or records. Give one account in each row.")
-    if names.dtype.is_float():
-        names = names.fill_nan(None)
-        if (names.abs() >= (_EXACT_FLOAT if names.dtype == pl.Float64 else 2**24)).any():
-            raise InputError(
-                f"The ids in the column {names.name!r} are decimals, which lose digits. Load them as text."
-            )
-        names = names.cast(pl.Int64) if (names == names.floor()).all() else names
-    keys = names.cast(pl.String).str.strip_chars().str.strip_chars_start("@").str.to_lowercase()
-    return keys.replace("", None)
+    return bare_names(names).str.to_lowercase()
+
+
+class Names:
+    """An account's key is its `author` in the posts table. A handle or id beside that is another name."""
+
+    def __init__(self, posts: pl.DataFrame) -> None:
+        others = posts.drop("author", "id", "text")
+        columns = {find_column(others, "handle", required=False)}
+        columns |= {name for name in others.columns if plain(name) in _ID_COLUMNS}
+        usable = [
+            name for name in columns if name and (others[name].dtype.is_integer() or _is_text(others[name]))
+        ]
+        authors = account_keys(posts["author"]) if usable else pl.Series(dtype=pl.String)
+        pairs = [pl.DataFrame({"alias": account_keys(others[name]), "key": authors}) for name in usable]
+        aliases = pl.concat([pl.DataFrame(schema={"alias": pl.String, "key": pl.String}), *pairs])
+        # A handle that has passed from one account to another names neither.
+        self._aliases = (
+            aliases.drop_nulls()
+            .unique()
+            .filter(pl.col("alias").is_unique(), ~pl.col("alias").is_in(authors.implode()))
+        )
+
+    def keys(self, names: pl.Series) -> pl.Series:
+        keys = account_keys(names)
+        return keys.replace(self._aliases["alias"], self._aliases["key"]) if self._aliases.height else keys
+
+
+def _is_text(cells: pl.Series) -> bool:
+    return cells.dtype in (pl.String, pl.Categorical, pl.Enum)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from moodgraph.analysis.metrics import confusion, overall
 from moodgraph.arrays import Floats, Ints
 
 
@@ -33,6 +34,9 @@ class Known:
         weights: Floats = self.counts()[self.truth].astype(np.float32) ** -balance
         return weights / max(weights.sum(), 1e-9) * len(self)
 
+    def macro_f1(self, scores: Floats) -> float:
+        return float(overall(confusion(self.truth, scores.argmax(axis=1), self.classes))["macro_f1"])
+
     def folds(self, count: int, seed: int) -> Ints:
         """Each account's fold. A class is dealt out evenly, however small it is."""
         shuffled = np.random.default_rng(seed).permutation(len(self))
@@ -51,3 +55,12 @@ class Verdict:
 
 # A method with its label-free work done: it can be fitted to any labels.
 Learner = Callable[[Known], Verdict]
+
+
+def held_out_logits(learner: Learner, known: Known, folds: int, seed: int) -> Floats:
+    """Stratified cross-validation: each labelled account's logits from a fit that lacked its fold."""
+    fold, logits = known.folds(folds, seed), np.zeros((len(known), known.classes), np.float32)
+    for number in np.unique(fold):
+        taught = known.take(np.flatnonzero(fold != number))
+        logits[fold == number] = learner(taught).logits[known.rows[fold == number]]
+    return logits

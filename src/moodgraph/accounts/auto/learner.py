@@ -10,7 +10,7 @@ from moodgraph.accounts.settings import Settings
 from moodgraph.accounts.task import Known, Learner, Verdict
 
 # Full balance calls the rare classes too often for the best macro F1.
-_BALANCE = 0.6
+_BALANCE = 0.7
 _MOST_STACKED = 20_000
 
 

@@ -137,6 +137,7 @@ class Panel:
         self.opinions.activity["text"] = [count.astype(np.float32) for count in counts]
         phrases = self._fit("phrases", [self.text["phrases"]], "text")
         topics = self._fit("topics", [self.text["topics"]], "text")
+        self._fit("hashtags", [self.text["hashtags"]], "text")
         second_round = {"text": [self.text["phrases"]]}
         if evidence.relations:
             second_round["both"], guess = self._consult_graph(topics)

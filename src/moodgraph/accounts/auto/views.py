@@ -12,7 +12,8 @@ from moodgraph.arrays import Floats, Ints
 
 _COMPONENTS = 24
 _SPARE_COMPONENTS = 8
-_POWER_STEPS = 3
+_POWER_STEPS = 2
+_ACCOUNTS_FOR_TOPICS = 30_000
 _SKETCH = 32
 
 
@@ -55,24 +56,30 @@ def _orthonormal(columns: Floats) -> Floats:
     return columns @ (axes[:, kept] / np.sqrt(sizes[kept]))[:, ::-1].astype(np.float32)
 
 
-def main_components(view: View, seed: int) -> View:
-    """Each account's direction in a randomised truncated SVD. Communities and topics show in it."""
-    sketch = view.times(_noise(view.width, _COMPONENTS + _SPARE_COMPONENTS, seed))
+def main_components(view: View, seed: int, sample: int | None = None) -> View:
+    """Each account's direction in a randomised truncated SVD, whose axes may come from a `sample` of rows."""
+    fitted, size = view, view.rows.shape[0]
+    if sample is not None and size > sample:
+        filled = np.flatnonzero(np.diff(view.rows.indptr))
+        fitted = view.take(np.sort(np.random.default_rng(seed).permutation(filled)[:sample]))
+    sketch = fitted.times(_noise(view.width, _COMPONENTS + _SPARE_COMPONENTS, seed))
     if not sketch.any():
-        return View(sketch[:, :0])
+        return View(np.zeros((size, 0), np.float32))
+    axes = _orthonormal(fitted.transposed_times(_orthonormal(sketch)))
     for _ in range(_POWER_STEPS):
-        axes = _orthonormal(view.transposed_times(_orthonormal(sketch)))
-        sketch = view.times(axes)
-    places = np.ascontiguousarray(sketch[:, :_COMPONENTS])
+        axes = _orthonormal(fitted.transposed_times(_orthonormal(fitted.times(axes))))
+    places = view.times(np.ascontiguousarray(axes[:, :_COMPONENTS]))
     return View(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-9))
 
 
 def text_views(evidence: Evidence, seed: int) -> dict[str, View]:
     words = View(tf_idf(evidence.words))
+    tags = np.flatnonzero([word.startswith("#") for word in evidence.tokens.words])
     return {
         "words": words,
         "phrases": View(tf_idf(side_by_side([evidence.words, evidence.word_pairs()]))),
-        "topics": main_components(words, seed),
+        "hashtags": View(tf_idf(evidence.words[:, tags])),
+        "topics": main_components(words, seed, _ACCOUNTS_FOR_TOPICS),
     }
 
 
@@ -87,5 +94,5 @@ def graph_views(links: Sparse, relations: list[Sparse], words: Sparse, seed: int
         "ties": View(tf_idf(side_by_side(directed))),
         "community": main_components(neighbours, seed),
         "neighbours' words": heard,
-        "neighbours' topics": main_components(heard, seed),
+        "neighbours' topics": main_components(heard, seed, _ACCOUNTS_FOR_TOPICS),
     }

@@ -1,0 +1,1 @@
+"""AGN-TSA, and the methods that its paper compares it with."""
