@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ from moodgraph.text.vocabulary import LONGEST_WORD
 # A phrase is one int64: its words' numbers, from 1, as the digits of this base.
 _BASE = 1 << 21
 _LONGEST_PHRASE = 3
-_CHUNK_POSTS = 50_000
+_CHUNK_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,10 @@ class TermRules:
 
     def read(self, texts: pl.Series) -> Iterator["Reading"]:
         """In chunks, which bound the memory that counting takes."""
-        for start in range(0, max(len(texts), 1), _CHUNK_POSTS):
-            words = tokenise(texts[start : start + _CHUNK_POSTS])
+        chunk_numbers = np.fmax(texts.str.len_bytes().to_numpy(), 0).cumsum() // _CHUNK_BYTES
+        cuts = (np.flatnonzero(np.diff(chunk_numbers)) + 1).tolist()
+        for start, end in pairwise([0, *cuts, len(texts)]):
+            words = tokenise(texts[start:end])
             groups = words.respell(self.letter_groups) if self.letters else Tokens.from_lists([])
             yield Reading(Tokens(self.stems(words.words), words.ids, words.lengths), groups)
 

@@ -1,4 +1,4 @@
-"""The baselines that can be saved: scikit-learn fits them on TF-IDF terms, and a network takes the weights."""
+"""The baselines that can be saved: scikit-learn fits them on TF-IDF, and a network takes the weights."""
 
 import warnings
 from dataclasses import asdict, dataclass
@@ -20,7 +20,7 @@ from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, validate
 from moodgraph.training.term_settings import TermSettings, chosen_settings, fit_terms
 
-_MOST_POSTS_WITH_LETTERS = 100_000  # letter groups multiply the matrix by eight, and add little past this
+_MOST_BYTES_WITH_LETTERS = 8_000_000  # groups of letters make the matrix eight times as large
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def _network(description: Spec, weights: dict[str, Floats]) -> torch.nn.Module:
 
 
 def _train_linear(job: Job) -> Fitted:
-    svm, letters = job.options.method == "svm", 5 if len(job.train) <= _MOST_POSTS_WITH_LETTERS else 0
+    svm = job.options.method == "svm"
+    letters = 5 if job.train.texts.str.len_bytes().sum() <= _MOST_BYTES_WITH_LETTERS else 0
     settings = chosen_settings(job, LinearSettings(letters=letters, c=0.1 if svm else 1.0))
     features, encoded = fit_terms(job, settings, idf_weights)
     estimator = (

@@ -29,12 +29,12 @@ _PICTURED_POSTS = 20_000
 class EntropyPcaSettings(TermSettings):
     paper: bool = False  # start from the paper's settings instead of these
     terms: int = 10_000
-    components: int = 500
+    components: int = 8  # the tuned number follows the posts
     dropout: float = 0.2
-    input_dropout: float = 0.2
+    input_dropout: float = 0.3
 
 
-PAPER = EntropyPcaSettings(paper=True, ngrams=1, components=8, input_dropout=0.0)
+PAPER = EntropyPcaSettings(paper=True, ngrams=1, input_dropout=0.0)
 PAPER_SCHEDULE = Schedule(epochs=100, batch_size=128, learning_rate=1e-3, weight_decay=0.0, patience=10**6)
 
 
@@ -65,7 +65,9 @@ def _details(terms: Terms, pca: Pca, matrix: Any) -> dict[str, Any]:
 
 
 def train_entropy_pca(job: Job) -> Fitted:
-    settings, schedule = chosen_settings(job, EntropyPcaSettings()), _tuned_schedule(len(job.train))
+    posts = len(job.train)
+    tuned = EntropyPcaSettings(components=int(np.clip(posts // 5, 100, 1000)))
+    settings, schedule = chosen_settings(job, tuned), _tuned_schedule(posts)
     if settings.paper:
         settings, schedule = chosen_settings(job, PAPER), PAPER_SCHEDULE
     schedule = schedule.overridden(job.options)

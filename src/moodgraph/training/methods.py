@@ -26,6 +26,7 @@ _TRAINERS = {
 }
 SAVED_METHODS = list(_TRAINERS)
 COMPARE_ONLY_METHODS = ["random-forest", "boosting", "knn"]
+COMPARED_BY_DEFAULT = ("logistic", "cnn", "cnn+dgcnn", "entropy-pca")
 
 
 def trainer(method: str) -> "Callable[[Job], Fitted]":

@@ -1,0 +1,139 @@
+"""`moodgraph compare`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import polars as pl
+import typer
+
+from moodgraph.cli.compare_tables import print_comparison, print_sweep, result_rows
+from moodgraph.cli.labelled import label_cells, read_whole
+from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, Seed, parse_settings
+from moodgraph.cli.output import print_json, printable
+from moodgraph.cli.reading import reads_files
+from moodgraph.cli.train import (
+    Balance,
+    Epochs,
+    FusionChoice,
+    MethodSettings,
+    PriorChoice,
+    TrainingDevice,
+    Unlabelled,
+)
+from moodgraph.io import ReadOptions, TableWriter, find_column
+from moodgraph.labels import parse_label_map
+from moodgraph.training.methods import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, SAVED_METHODS
+
+_METHODS_HELP = (
+    f"Any of {', '.join([*SAVED_METHODS, *COMPARE_ONLY_METHODS])}. "
+    "A method's own options follow colons: cnn+dgcnn:fusion=ensemble."
+)
+
+
+def _slice_columns(table: pl.DataFrame, named: list[str]) -> dict[str, pl.Series]:
+    found = (find_column(table, "slice", name) or "" for name in named)
+    return {name: table[name] for name in found}
+
+
+def _by_name(results: dict[str, Any]) -> dict[str, Any]:
+    if "sweep" not in results:
+        return dict(results["methods"])
+    runs = results["sweep"]
+    return {
+        f"{name} on {run['training_share']:.0%}": run["methods"][name]
+        for name in runs[0]["methods"]
+        for run in runs
+    }
+
+
+@reads_files
+def compare(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Posts with labels.")],
+    reading: ReadOptions,
+    methods: Annotated[str, typer.Option(metavar="A,B", help=_METHODS_HELP)] = ",".join(COMPARED_BY_DEFAULT),
+    folds: Annotated[
+        int | None, typer.Option(metavar="K", help="Cross-validate in this many folds. By default 5.")
+    ] = None,
+    test: Annotated[str | None, typer.Option(metavar="FILE", help="Test on these posts instead.")] = None,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Train on 30%, 40% and so on to 90% of the posts.")
+    ] = False,
+    slices: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--slice-column", "--slice", metavar="COLUMN", help="Figures for each value. May be repeated."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Save the figures as a table.")
+    ] = None,
+    as_json: AsJson = False,
+    page: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write pictures.")] = None,
+    seed: Seed = 0,
+    label_column: LabelColumn = None,
+    label_map: LabelMap = None,
+    unlabelled: Unlabelled = None,
+    fusion: FusionChoice = "end-to-end",
+    epochs: Epochs = None,
+    balance: Balance = True,
+    prior: PriorChoice = "macro-f1",
+    settings: MethodSettings = None,
+    device: TrainingDevice = "auto",
+) -> None:
+    """Train several methods on your labels and measure them side by side.
+
+    Example: moodgraph compare labelled.csv --methods logistic,cnn,entropy-pca --folds 5
+    """
+    from moodgraph.report.page import check_page
+    from moodgraph.report.training_page import write_training_page
+    from moodgraph.training import comparison
+
+    inputs = [*files, *([test] if test else []), *(unlabelled or [])]
+    on_terminal = sys.stdout.isatty()
+    # A bad name for an output is refused before any training.
+    writer = TableWriter(output, inputs) if output or not (as_json or on_terminal) else None
+    if page:
+        check_page(page, inputs)
+
+    table, texts = read_whole(files, reading)
+    labels, tested = label_cells(table, label_column), None
+    if test is not None:
+        table, test_texts = read_whole([test], reading)
+        tested = test_texts, label_cells(table, label_column)
+    columns = _slice_columns(table, slices or [])
+    del table
+
+    results = comparison.compare(
+        texts,
+        labels,
+        methods,
+        folds=folds,
+        test=tested,
+        sweep=sweep,
+        slices=columns,
+        unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
+        label_map=parse_label_map(label_map),
+        seed=seed,
+        fusion=fusion,
+        epochs=epochs,
+        balance=balance,
+        prior=prior,
+        settings=parse_settings(settings),
+        device=device,
+        verbose=True,
+    )
+    runs = results.get("sweep", [results])
+    if as_json:
+        print_json(results)
+    elif on_terminal and sweep:
+        print_sweep(runs)
+    elif on_terminal:
+        print_comparison(results)
+    if writer:
+        with writer:
+            writer.write(result_rows(runs))
+    for note in runs[0]["notes"]:
+        print(printable(note), file=sys.stderr)
+    if page:
+        write_training_page(page, _by_name(results), inputs)
