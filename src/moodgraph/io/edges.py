@@ -113,10 +113,13 @@ class EdgeBuilder:
             authors.select(key="id", account="author"),
             links.select(key="target_post", account="target"),
         ]
-        target = pl.coalesce("target", _lookup("target_post", posted), _lookup("target_handle", named))
-        links = links.with_columns(
-            target=target, source=pl.coalesce("source", _lookup("source_handle", named), "source_handle")
-        )
+        for end, key, known in [
+            ("target", "target_post", posted),
+            ("target", "target_handle", named),
+            ("source", "source_handle", named),
+        ]:
+            links = _resolved(links, end, key, known)
+        links = links.with_columns(pl.coalesce("source", "source_handle"))
         by_handle = links.select(
             (pl.col("target").is_null() & pl.col("target_handle").is_not_null()).sum()
         ).item()
@@ -127,9 +130,11 @@ class EdgeBuilder:
         self._notices.count("Links left out because an account is unknown", links.height - whole.height)
         # A post's mention of the account that it answers, or a second mention of one, is not another link.
         tie = pl.struct("row", "target", is_quote=pl.col("relation") == "quote")
-        once = whole.filter(
-            pl.col("source") != pl.col("target"), pl.col("row").is_null() | tie.is_first_distinct()
+        whole = whole.select("source", "target", "relation", "row").filter(
+            pl.col("source") != pl.col("target")
         )
+        in_post = pl.col("row").is_not_null()
+        once = pl.concat([whole.filter(in_post).filter(tie.is_first_distinct()), whole.filter(~in_post)])
         return (
             once.group_by("source", "target", "relation", maintain_order=True)
             .len("weight")
@@ -137,6 +142,15 @@ class EdgeBuilder:
         )
 
 
-def _lookup(column: str, known: list[pl.DataFrame]) -> pl.Expr:
-    table = pl.concat(known).drop_nulls().unique("key", keep="first")
-    return pl.col(column).replace_strict(table["key"], table["account"], default=None, return_dtype=pl.String)
+def _resolved(links: pl.DataFrame, end: str, key: str, known: list[pl.DataFrame]) -> pl.DataFrame:
+    """Fill the gaps in the column `end` by looking up the column `key`."""
+    gaps = pl.when(pl.col(end).is_null()).then(pl.col(key))
+    wanted = links.select(gaps.drop_nulls().unique()).to_series()
+    table = (
+        pl.concat(known)
+        .filter(pl.col("key").is_in(wanted.implode()))
+        .drop_nulls()
+        .unique("key", keep="first")
+    )
+    found = gaps.replace_strict(table["key"], table["account"], default=None, return_dtype=pl.String)
+    return links.with_columns(pl.coalesce(end, found))

@@ -11,18 +11,18 @@ import polars as pl
 from moodgraph.errors import InputError
 from moodgraph.io.columns import is_label_name
 from moodgraph.io.files import X_ARCHIVE_FILE, File, damaged, disk_file
-from moodgraph.io.harvest import EXPORT_POSTS, RECORD_FAULTS, Entry, Export
-from moodgraph.io.json_records import json_batches
+from moodgraph.io.harvest import EXPORT_POSTS, RECORD_FAULTS, Batch, Entry, Export
+from moodgraph.io.json_records import Records, json_batches
 from moodgraph.io.json_tables import open_json_table
 from moodgraph.io.layout import distinct
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms import bluesky, format_of
-from moodgraph.io.platforms.items import NOT_A_POST
+from moodgraph.io.platforms.items import NOT_A_POST, dig
 from moodgraph.io.platforms.x_archive import Archive
 from moodgraph.io.platforms.x_tables import TABLES
 from moodgraph.io.standard import POSTS
-from moodgraph.io.tables import Table, as_text
+from moodgraph.io.tables import Table, as_text, text_schema
 
 _SNIFFED_RECORDS = 500
 _ARCHIVE_KINDS = {"tweet", "tweets", "like", "following", "follower"}
@@ -58,7 +58,7 @@ class Exports:
             key: None for each in objects for key, cell in each.items() if type(cell) not in (list, dict)
         }
         extras = list(filter(is_label_name, scalars))
-        return Export(file, extras, partial(self._json_entries, file, extras))
+        return Export(file, extras, partial(self._json_batches, file, extras))
 
     @cached_property
     def _deleted(self) -> dict[str, str]:
@@ -66,26 +66,25 @@ class Exports:
             record for file in self._streams for _, record in self._records(file, Notices(), b'"delete')
         )
 
-    def _json_entries(self, file: File, extras: list[str], notices: Notices) -> Iterator[Entry]:
-        deleted = self._deleted
+    def _json_batches(self, file: File, extras: list[str], notices: Notices) -> Iterator[Batch]:
+        for records in json_batches(file, self._options.encoding, notices):
+            cells = {key: [dig(record, key) for _, record in records] for key in extras}
+            carried = {
+                key: [None if cell is None else str(cell) for cell in each] for key, each in cells.items()
+            }
+            yield self._json_entries(records), pl.DataFrame(carried, text_schema(extras)) if extras else None
+
+    def _json_entries(self, records: Records) -> Iterator[Entry]:
         known = None
-        for line, record in self._records(file, notices):
+        for line, record in records:
             if known is None or type(record) is not dict or not known.matches(record):
                 known = format_of(record)
             if known is None:
-                yield line, "", [NOT_A_POST], ()
-                continue
-            items = (
-                bluesky.read_event(record, deleted)
-                if known.matches is bluesky.is_event
-                else known.read(record)
-            )
-            cells = (
-                tuple(None if (cell := record.get(key)) is None else str(cell) for key in extras)
-                if extras
-                else ()
-            )
-            yield line, known.platform, items, cells
+                yield line, "", [NOT_A_POST]
+            elif known.matches is bluesky.is_event:
+                yield line, known.platform, bluesky.read_event(record, self._deleted)
+            else:
+                yield line, known.platform, known.read(record)
 
     def from_archive(self, file: File, kind: str, notices: Notices) -> Export:
         if kind not in _ARCHIVE_KINDS:
@@ -95,10 +94,11 @@ class Exports:
             self._archives[folder] = self._archive_beside(file, notices)
         archive = self._archives[folder]
 
-        def entries(notices: Notices) -> Iterator[Entry]:
-            return ((line, "x", archive.read(record), ()) for line, record in self._records(file, notices))
+        def batches(notices: Notices) -> Iterator[Batch]:
+            for records in json_batches(file, self._options.encoding, notices):
+                yield ((line, "x", archive.read(record)) for line, record in records), None
 
-        return Export(file, [], entries)
+        return Export(file, [], batches)
 
     def _archive_beside(self, file: File, notices: Notices) -> Archive:
         folder = PurePath(file.name).parent
@@ -143,17 +143,17 @@ class Exports:
         used = {name: found for name, found in names.items() if name in columns.used}
         others = [name for name in table.schema if name not in used.values()]
 
-        def entries(notices: Notices) -> Iterator[Entry]:
-            number = 0
-            for frame in table.frames(notices):
-                cells = pl.DataFrame(
-                    {name: as_text(frame[found]).replace("", None) for name, found in used.items()}
-                )
-                carried = zip(*(as_text(frame[name]).to_list() for name in others), strict=True)
-                for number, row in enumerate(cells.iter_rows(named=True), number + 1):  # noqa: B020
-                    yield f"row {number}", "x", columns.read(row), next(carried, ())
+        renamed = (f"input_{name}" if name in EXPORT_POSTS else name for name in others)
+        extras = distinct([*EXPORT_POSTS, *renamed])[len(EXPORT_POSTS) :]
 
-        extras = distinct(
-            [*EXPORT_POSTS, *(f"input_{name}" if name in EXPORT_POSTS else name for name in others)]
-        )
-        return Export(table.file, extras[len(EXPORT_POSTS) :], entries)
+        def batches(notices: Notices) -> Iterator[Batch]:
+            done = 0
+            for frame in table.frames(notices):
+                cells = pl.DataFrame({name: as_text(frame[found]) for name, found in used.items()})
+                rows = enumerate(cells.select(pl.all().replace("", None)).iter_rows(named=True), done + 1)
+                carried = {extra: as_text(frame[name]) for extra, name in zip(extras, others, strict=True)}
+                entries = ((number, "x", columns.read(row)) for number, row in rows)
+                yield entries, pl.DataFrame(carried) if extras else None
+                done += frame.height
+
+        return Export(table.file, extras, batches, "row")

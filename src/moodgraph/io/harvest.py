@@ -39,17 +39,20 @@ _LANGUAGES = {
     "ji": "yi",
     **dict.fromkeys(["und", "zxx", "art", "qme", "qst", "qam", "qct", "qht"]),
 }
-_ROWS_AT_A_TIME = limits.FRAME_ROWS // 2
+_ROWS = pl.Schema({**EXPORT_POSTS, "entry": pl.UInt32()})
 
-# Where a record is, its platform, its items (not yet read), and the cells to carry over from it.
-Entry = tuple[str | int, str, Iterable[Item], tuple[Any, ...]]
+# A record's line or row, its platform, and its items (not yet read).
+Entry = tuple[int, str, Iterable[Item]]
+# Entries, and one row for each of the columns to carry over, if there are any.
+Batch = tuple[Iterable[Entry], pl.DataFrame | None]
 
 
 @dataclass
 class Export:
     file: File
     extras: list[str]  # Columns to carry over, such as the labels that someone added.
-    entries: Callable[[Notices], Iterator[Entry]]
+    batches: Callable[[Notices], Iterator[Batch]]
+    unit: str = "line"
 
     @property
     def schema(self) -> pl.Schema:
@@ -76,34 +79,39 @@ class Harvest:
         self._seen: set[int] = set()  # Hashes: half the memory of the ids themselves.
         self._rows: list[tuple[Any, ...]] = []
         self._links: list[tuple[Any, ...]] = []
+        self._found = self._characters = 0
 
     def frames(self, export: Export) -> Iterator[pl.DataFrame]:
-        found = characters = 0
-        for place, platform, items, extras in export.entries(self._notices):
-            try:
-                for item in items:
-                    if type(item) is Post:
-                        characters += len(item.text)
-                        self._add_post(item, platform, extras)
-                        found += 1
-                    elif type(item) is Link:
-                        self._add_link(item)
-                    else:
-                        self._notices.count(item.reason)  # type: ignore[union-attr]
-            except RECORD_FAULTS:
-                where = f"line {place}" if type(place) is int else place
-                self._notices.record(
-                    f"{export.file.name}, {where}: a record with a missing or odd field was skipped."
-                )
-            if len(self._rows) + len(self._links) // 8 >= _ROWS_AT_A_TIME or characters > limits.BLOCK_BYTES:
-                yield self._flush(export.schema)
-                characters = 0
-        if not found and export.file.named:
+        before = self._found
+        for entries, carried in export.batches(self._notices):
+            for index, (place, platform, items) in enumerate(entries):
+                try:
+                    for item in items:
+                        self._add(item, platform, index)
+                except RECORD_FAULTS:
+                    where = f"{export.file.name}, {export.unit} {place}"
+                    self._notices.record(f"{where}: a record with a missing or odd field was skipped.")
+            is_full = (
+                len(self._rows) + len(self._links) > limits.FRAME_ROWS
+                or self._characters > limits.BLOCK_BYTES
+            )
+            if is_full or carried is not None:
+                yield self._flush(carried)
+        if self._found == before and export.file.named:
             self._notices.add(f"{export.file.name} holds no posts.")
-        yield self._flush(export.schema)
+        if self._rows or self._links:
+            yield self._flush(None)
+
+    def _add(self, item: Item, platform: str, index: int) -> None:
+        if isinstance(item, Post):
+            self._add_post(item, platform, index)
+        elif isinstance(item, Link):
+            self._add_link(item)
+        else:
+            self._notices.count(item.reason)
 
     def _id(self, value: Any) -> str | None:
-        if type(value) is str and value.isdigit():
+        if value is None or (type(value) is str and (value.isdigit() or value[:1].isalpha())):
             return value
         text = _string(value)
         if text and _ROUNDED.match(text):
@@ -130,11 +138,14 @@ class Harvest:
         if self._edges is not None:
             ends = self._ends(link.source, link.target)
             if self._is_new(link.id or (*ends, link.relation)):
-                self._links.append((*ends, link.relation, None, _string(link.created_at)))
+                time = _string(link.created_at) if self._selection.by_time else None
+                self._links.append((*ends, link.relation, None, time))
 
-    def _add_post(self, post: Post, platform: str, extras: tuple[Any, ...]) -> None:
+    def _add_post(self, post: Post, platform: str, index: int) -> None:
         if type(post.text) is not str:
             raise TypeError
+        self._found += 1
+        self._characters += len(post.text)
         if post.repost:  # Whatever else it carries is the original's.
             post.reply, post.quote, post.mentions = None, None, ()
         key, lang = self._id(post.id), _string(post.lang)
@@ -155,7 +166,7 @@ class Harvest:
             _count(post.likes),
             _count(post.reposts),
             platform,
-            *extras,
+            index,
         )
         links = list(self._post_links(post)) if self._edges is not None else []
         if key is not None and not self._is_new(key):
@@ -171,14 +182,12 @@ class Harvest:
         for target in post.mentions:
             yield *self._ends(post.author, target), "mention", len(self._rows), None
 
-    def _flush(self, schema: pl.Schema) -> pl.DataFrame:
-        posts = _frame(self._rows, schema)
+    def _flush(self, carried: pl.DataFrame | None) -> pl.DataFrame:
+        posts = _frame(self._rows, _ROWS).with_row_index("row")
         links = _frame(self._links, pl.Schema({**LINKS, "created_at": POSTS["created_at"]}))
-        self._rows, self._links = [], []
-        kept = self._selection.apply(
-            posts.with_row_index("\0row"), "text", lambda: posts["created_at"], self._notices
-        )
-        rows = kept.drop_in_place("\0row")
+        self._rows, self._links, self._characters = [], [], 0
+        kept = self._selection.apply(posts, "text", lambda: posts["created_at"], self._notices)
+        rows, entries = kept["row"], kept["entry"]
         self._notices.count(
             "Posts whose text is cut short in the export (see `truncated`)", int(kept["truncated"].sum())
         )
@@ -186,7 +195,8 @@ class Harvest:
             in_time = self._selection.in_time(links["created_at"]).fill_null(True)
             chosen = links.filter(in_time, pl.col("row").is_null() | pl.col("row").is_in(rows.implode()))
             self._edges.add_links(chosen.drop("created_at"), posts)
-        return kept
+        kept = kept.drop("row", "entry")
+        return kept if carried is None else kept.hstack(carried[entries])
 
 
 def _frame(rows: list[tuple[Any, ...]], schema: pl.Schema) -> pl.DataFrame:

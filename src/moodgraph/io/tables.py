@@ -65,6 +65,8 @@ def rebatched(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """Any column as strings: lists and structs as JSON, times as ISO 8601."""
+    if cells.dtype == pl.String:
+        return cells
     only = cells.alias("v").to_frame()
     if cells.dtype.is_nested():
         encoded = pl.struct("v").struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from moodgraph.io.platforms.items import Item, Json, Post, Ref
 from moodgraph.io.platforms.x_text import linked_post, looks_cut, settle_repost, unescape
 
-_HANDLE = re.compile(r"(?<![\w@])@(\w{1,15})")
+_HANDLE = re.compile(r"@(?<![\w@]@)(\w{1,15})")
 _REPOST_COLUMNS = {"referenced_tweets.retweeted.id", "tweet_type", "retweeted_id", "retweet", "retweet/id"}
 _TWINT_USER = re.compile(r"'screen_name': '(\w+)'.*?'id': '(\d+)'")
 
@@ -78,14 +79,23 @@ class Columns:
     def sign_names(self) -> set[str]:
         return set(self.signs.replace("+", " ").split())
 
+    @cached_property
+    def _split(self) -> tuple[list[str], list[str], list[tuple[str, list[str]]]]:
+        return (
+            self.post.split(),
+            self.author.split(),
+            [(kind, each.split()) for kind, each in self.links.items()],
+        )
+
     def read(self, row: Json) -> Iterator[Item]:
-        id, text, created_at, lang, likes, reposts = map(row.get, self.post.split())
-        post = Post(id, unescape(text or ""), Ref(*map(row.get, self.author.split())), created_at, lang)
+        fields, author, links = self._split
+        id, text, created_at, lang, likes, reposts = map(row.get, fields)
+        post = Post(id, unescape(text or ""), Ref(*map(row.get, author)), created_at, lang)
         post.likes, post.reposts = likes, reposts
         post.mentions = [Ref(None, handle) for handle in _HANDLE.findall(post.text)]
-        for kind, names in self.links.items():
-            ref = Ref(*map(row.get, names.split()))
-            if ref.post if names.split()[-1] in row else ref.account or ref.handle:
+        for kind, names in links:
+            ref = Ref(*map(row.get, names))
+            if ref.post if names[-1] in row else ref.account or ref.handle:
                 setattr(post, kind, ref)
         self.finish(row, post)
         post.truncated = looks_cut(post.text)

@@ -7,6 +7,7 @@ from moodgraph.io.platforms.items import Post, Ref
 
 _REPOST = re.compile(r"RT @(\w+): ?")
 _CUT = re.compile(r"…(\s*https?://t\.co/\w+){0,3}\s*$")
+_WIDE = re.compile("[^\0-\u10ff]")  # X counts these twice.
 _STATUS_LINK = re.compile(
     r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:i/web|i|(\w+))/status(?:es)?/(\d+)/?(?:[?#]|$)"
 )
@@ -21,7 +22,7 @@ def looks_cut(text: str, limit: int = 280) -> bool:
     ending = text[-100:]
     if "…" not in ending or not _CUT.search(ending):
         return False
-    return len(text) + sum(character > "\u10ff" for character in text) >= limit - 25
+    return len(text) + len(_WIDE.findall(text)) >= limit - 25
 
 
 def linked_post(urls: Iterable[str | None]) -> Ref | None:
