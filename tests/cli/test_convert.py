@@ -71,3 +71,10 @@ def test_a_closed_pipe_is_quiet_and_no_heavy_library_loads(tmp_path):
     assert all(line.startswith("import time") for line in lines)
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert imported.isdisjoint({"pandas", "pyarrow", "torch", "chardet", "xlsxwriter", "python_calamine"})
+
+
+def test_all_the_real_exports_at_once(cli, data, tmp_path):
+    assert cli("convert", data / "exports", "-o", tmp_path / "all.parquet").status == 0
+    posts = pl.read_parquet(tmp_path / "all.parquet")
+    assert set(posts["platform"].drop_nulls()) == {"x", "bluesky", "mastodon"}
+    assert posts["created_at"].min().year >= 2006

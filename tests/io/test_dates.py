@@ -48,7 +48,8 @@ def test_spellings_mixed_in_one_column(first):
 
 
 @pytest.mark.parametrize(
-    "text", ["soon", "18:58:10", "2024-02-30", "12", "2024-01-31 14:30 IST", "inf", "1e400"]
+    "text",
+    ["soon", "18:58:10", "2024-02-30", "12", "2024-01-31 14:30 IST", "inf", "1e400", "0000-01-01T00:00:00Z"],
 )
 def test_what_is_no_certain_date_is_null(text):
     assert parse_times(pl.Series([text])).to_list() == [None]

@@ -115,6 +115,13 @@ def test_other_types_become_faithful_text(extension, tmp_path):
     assert datetime.fromisoformat(row["at"]).replace(tzinfo=UTC) == TYPED["at"][0]
 
 
+def test_a_date_that_a_sheet_cannot_hold_is_written_as_text(tmp_path):
+    write_table(
+        pl.DataFrame({"text": ["a"], "day": pl.Series([-719_528], dtype=pl.Date)}), tmp_path / "out.xlsx"
+    )
+    assert read_table(tmp_path / "out.xlsx")["day"].item() == "0000-01-01"
+
+
 def test_json_lines_keep_their_types(tmp_path):
     write_table(TYPED, tmp_path / "out.jsonl")
     first = json.loads((tmp_path / "out.jsonl").read_text().split("\n")[0])

@@ -158,7 +158,8 @@ def parse_times(cells: pl.Series, day_first: bool | None = None) -> pl.Series:
         if numbers.has_nulls():
             found = found.fill_null(_spelled(rest, day_first))
         times = times.cast(pl.Int64).scatter(left, found.cast(pl.Int64)).cast(TIME)
-    return times.alias(cells.name)
+    # Year 0 or 1 is a program's way of saying "no date", and Python cannot hold the first.
+    return times.set(~times.dt.year().is_between(1000, 9998).fill_null(True), None).alias(cells.name)
 
 
 def _in_layout(texts: pl.Series, layout: str) -> pl.Series:

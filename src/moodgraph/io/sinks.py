@@ -90,6 +90,8 @@ def _for_sheet(cells: pl.Series) -> pl.Series:
     """A sheet keeps 15 digits of a number and has no time zones."""
     if cells.dtype.is_float():
         return cells.cast(pl.String).cast(pl.Float64)  # 0.1 in 32 bits stays 0.1.
+    if cells.dtype in (pl.Datetime, pl.Date) and not cells.dt.year().is_between(1900, 9998).all():
+        return as_text(cells)
     if isinstance(cells.dtype, pl.Datetime):
         return (
             cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None) if cells.dtype.time_zone else cells
@@ -132,7 +134,7 @@ def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
             for place, cell in enumerate(cells):
                 if type(cell) is str:
                     sheet.write_string(row, place, cell)
-                elif isinstance(cell, date) and cell.year >= 1900:
+                elif isinstance(cell, date):
                     sheet.write_datetime(row, place, cell, days if type(cell) is date else times)
                 elif type(cell) is bool:
                     sheet.write_boolean(row, place, cell)
