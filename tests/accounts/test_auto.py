@@ -77,6 +77,18 @@ def test_a_label_or_two_for_each_stance_is_enough(build_town, labelled):
     assert town.accuracy(moodgraph.stance(town.posts, town.labels, town.edges)) > 0.9
 
 
+def test_one_label_for_each_stance_gives_no_estimate_and_no_certainty(build_town):
+    town = build_town(labelled=2)
+    scored, summary = moodgraph.stance(town.posts, town.labels, town.edges, return_summary=True)
+    assert summary["targets"][0]["cross_validated"] is None
+    assert scored.filter(pl.col("given_label").is_null())["confidence"].max() < 0.75
+
+
+def test_extreme_weights_are_usable(town):
+    edges = town.edges.with_columns(weight=pl.Series(np.resize([1e300, 1e-300, 1], len(town.edges))))
+    assert town.accuracy(moodgraph.stance(town.posts, town.labels, edges)) > 0.9
+
+
 def test_estimate_and_probabilities_are_honest_where_the_task_is_hard(build_town):
     town = build_town(size=1500, labelled=300, telling=0.08, loyal=0.25)
     scored, summary = moodgraph.stance(town.posts, town.labels, town.edges, return_summary=True)

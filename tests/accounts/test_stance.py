@@ -55,9 +55,9 @@ def test_every_method_learns_a_clear_split_and_repeats_itself(build_town, method
 
 
 def test_pandas_and_mappings_in_and_pandas_out(town):
-    found = quick(
-        pd.DataFrame(town.posts.to_dict(as_series=False)), dict(town.labels.rows()), town.edges.rows()
-    )
+    posts = pd.DataFrame(town.posts.to_dict(as_series=False))
+    posts = posts.assign(created_at=pd.Timestamp("2024-01-31", tz="UTC"), split=posts["text"].str.split())
+    found = quick(posts, dict(town.labels.rows()), town.edges.rows())
     expected = quick(town.posts, town.labels, town.edges)
     assert isinstance(found, pd.DataFrame)
     assert found["p_for"].tolist() == expected["p_for"].to_list()

@@ -42,7 +42,7 @@ def test_folds_compare_methods(cli, files):
     assert [row["method"] for row in rows] == ["text-only", "graph-only"]
     assert {rows[0][name] for name in ("accuracy", "macro_precision", "macro_recall", "macro_f1")} == {1}
     header = cli(*files, "--folds", 2, "--method", "text-only").out.splitlines()[0]
-    assert header.split()[-4:] == ["accuracy", "precision", "recall", "F1"]
+    assert header == "target,method,accounts,accuracy,precision,recall,f1"
 
 
 def test_seed_tags_take_several_words(cli, files):

@@ -23,6 +23,7 @@ _SYNONYMS = {
 }
 _QUOTE = r"(?i)(?-u:\b)(?:twitter|x)\.com/(\w{2,15})/status/\d"
 _ID = r"^(\d+$|did:|https?://)"
+_WEIGHTS = (1e-6, 1e18)  # what the methods' 32-bit floats can work with
 _ADDRESSING = pl.col("relation").is_in(["reply", "mention"])
 
 
@@ -75,7 +76,7 @@ def _keyed(edges: pl.DataFrame, names: Names, spellings: dict[str, str]) -> pl.D
             pl.col("relation").replace_strict(usual, return_dtype=pl.String),
         )
         .filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
-        .select(*_PAIR, "relation", pl.col("weight").cast(pl.Float64))
+        .select(*_PAIR, "relation", pl.col("weight").cast(pl.Float64).clip(*_WEIGHTS))
     )
 
 

@@ -60,7 +60,8 @@ class Evidence:
 
     @cached_property
     def neighbours(self) -> Ints:
-        return np.diff(self.links().indptr)
+        counts: Ints = np.diff(self.links().indptr)
+        return counts
 
     @cached_property
     def word_totals(self) -> Floats:

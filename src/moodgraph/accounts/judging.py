@@ -32,7 +32,7 @@ class Finding:
 
 def temperature(logits: Floats, known: Known) -> float:
     """Platt's smoothing and a pull towards 1 keep a few separable labels from claiming certainty."""
-    slack = known.classes / (len(known) + known.classes)
+    slack = 1 / (len(known) + 2)
     truth = known.one_hot() * (1 - slack) + slack / known.classes
 
     def loss(power: float) -> float:
@@ -74,7 +74,9 @@ def judge(study: Study, method: str, settings: Settings) -> list[Finding]:
             logits /= heat
             estimate = _figures(target, softmax(held_out / heat))
         else:
+            # Nothing shows how often the method is right, so it may not sound sure.
             logits[known.rows] = 0
+            logits /= np.maximum(np.ptp(logits, axis=1, keepdims=True), 1)
         probabilities = softmax(logits)
         _with_given(probabilities, target.given, study.weak)
         total = sum(verdict.relation_weights.values())

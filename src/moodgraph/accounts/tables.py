@@ -21,7 +21,7 @@ from moodgraph.io import (
 )
 from moodgraph.io.edges import standard_edges
 
-_PATH = str | os.PathLike
+_PATH = (str, os.PathLike)
 
 
 def _is_paths(given: Any) -> bool:
@@ -30,11 +30,13 @@ def _is_paths(given: Any) -> bool:
 
 
 def _column(cells: Any) -> pl.Series:
-    """Floats and times keep their type: the readers must see that an id may have been rounded."""
+    """A pandas column as text. Floats stay floats, so that the readers see an id that may be rounded."""
     kind = getattr(cells.dtype, "kind", "O")
-    if kind == "M":
-        return as_strings(cells.astype(str))
-    return pl.Series(cells.to_numpy(float, na_value=float("nan"))) if kind == "f" else as_strings(cells)
+    if kind == "f":
+        return pl.Series(cells.to_numpy(float, na_value=float("nan")))
+    return as_strings(
+        [str(cell) if isinstance(cell, list | tuple | dict) else cell for cell in cells.tolist()]
+    )
 
 
 def _frame(given: Any, what: str, names: tuple[str, ...]) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
+import polars as pl
 import typer
 
 from moodgraph.accounts.given import LabelOptions
@@ -12,17 +13,15 @@ from moodgraph.accounts.pseudonyms import KEY_VARIABLE, pseudonym_key
 from moodgraph.accounts.seeds import parse_seed_tags
 from moodgraph.accounts.settings import METHODS, PRIORS, WORD_MODELS, Settings, check_choice
 from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, RawText, Seed
-from moodgraph.cli.output import print_json, print_table, printable, table_output
+from moodgraph.cli.output import print_json, printable, table_output
 from moodgraph.cli.reading import reads_files, show_notices
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.io import Notices, ReadOptions, atomic_output
 from moodgraph.labels import parse_label_map
 
-_FIGURES = {
-    "accuracy": "accuracy",
-    "precision": "macro_precision",
-    "recall": "macro_recall",
-    "F1": "macro_f1",
+_COMPARED = {
+    **{name: name for name in ("target", "method", "accounts", "accuracy")},
+    **{name: f"macro_{name}" for name in ("precision", "recall", "f1")},
 }
 
 
@@ -54,13 +53,9 @@ def _show_summary(figures: dict[str, Any]) -> None:
 
 
 def _show_comparison(rows: list[dict[str, Any]]) -> None:
-    print_table(
-        ["target", "method", "accounts", *_FIGURES],
-        [
-            [row["target"], row["method"], row["accounts"], *(row[name] for name in _FIGURES.values())]
-            for row in rows
-        ],
-    )
+    table = pl.DataFrame([{shown: row[name] for shown, name in _COMPARED.items()} for row in rows])
+    with table_output(None) as write:
+        write(table.with_columns(pl.col(pl.Float64).round(4)))
 
 
 def _chosen_methods(option: str, folds: int | None) -> list[str]:
@@ -166,7 +161,7 @@ def accounts(
         from moodgraph.accounts.judging import accounts_table, cross_validate, judge, summary
         from moodgraph.accounts.study import open_study
 
-    notices, figures = Notices(), {}
+    notices, figures = Notices(), dict[str, Any]()
     inputs = [*files, *(edges or []), *([labels] if labels else [])]
     with ExitStack() as outputs:
         network = graph and outputs.enter_context(atomic_output(graph, inputs))

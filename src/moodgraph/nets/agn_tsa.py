@@ -107,7 +107,7 @@ class AccountAutoencoder(nn.Module):
 
     def _project(self, frequencies: Any, weight: Tensor) -> Tensor:
         """U @ weight."""
-        by_word = self.word_vectors[:, None] @ weight.unflatten(0, self.word_vectors.shape)
+        by_word = self.word_vectors[:, None] @ weight.view(*self.word_vectors.shape, -1)
         return _times(frequencies, by_word.squeeze(1))
 
     def forward(self, frequencies: Any) -> Tensor:

@@ -25,8 +25,8 @@ def propagate_labels(links: Sparse, labels: Floats) -> Floats:
     for _ in range(_STEPS):
         spread = steps @ spread
         spread += start
-    spread = spread.reshape(labels.shape)
-    directions: Floats = spread / (np.abs(spread).sum(axis=2, keepdims=True) + 1e-3)
+    reached = spread.reshape(labels.shape)
+    directions: Floats = reached / (np.abs(reached).sum(axis=2, keepdims=True) + 1e-3)
     return directions
 
 

@@ -89,7 +89,8 @@ class Stack:
             shifted = trees / self.known.counts() ** self.balance
             share = 0.5 * len(self.known) / (len(self.known) + 2 * _LABELS_FOR_TREES)
             linear = (1 - share) * linear + share * shifted / shifted.sum(axis=1, keepdims=True)
-        return np.log(linear + 1e-7)
+        logits: Floats = np.log(linear + 1e-7)
+        return logits
 
     def judge(self, rows: Ints) -> tuple[Floats, Floats]:
         """Logits for `rows`; and for the labelled accounts, each from a fit without it."""

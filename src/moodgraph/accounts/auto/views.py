@@ -53,7 +53,8 @@ def _orthonormal(columns: Floats) -> Floats:
     wide = columns.astype(np.float64)
     sizes, axes = linalg.eigh(wide.T @ wide)
     kept = sizes > 1e-10 * sizes[-1]
-    return columns @ (axes[:, kept] / np.sqrt(sizes[kept]))[:, ::-1].astype(np.float32)
+    basis: Floats = columns @ (axes[:, kept] / np.sqrt(sizes[kept]))[:, ::-1].astype(np.float32)
+    return basis
 
 
 def main_components(view: View, seed: int, sample: int | None = None) -> View:

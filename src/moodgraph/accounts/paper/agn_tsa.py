@@ -1,6 +1,7 @@
 """Train AGN-TSA on the whole graph at once."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -69,7 +70,7 @@ class Trainer:
         )
         mix = network.attention.relation_logits
         # Adam moves a parameter by about its rate, and the mix has further to go than any weight.
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [p for p in network.parameters() if p is not mix]},
             {"params": [mix], "lr": 0.05},
         ]

@@ -47,7 +47,7 @@ def _autoencoder_vectors(words: int, seed: int) -> Floats:
     optimiser = torch.optim.Adam([encoder, decoder], lr=0.05)
     for _ in range(60):
         optimiser.zero_grad()
-        for batch in torch.arange(words).split(1024):
+        for batch in torch.split(torch.arange(words), 1024):
             torch.autograd.backward(torch.nn.functional.cross_entropy(encoder[batch] @ decoder.T, batch))
         optimiser.step()
     return encoder.detach().numpy()
