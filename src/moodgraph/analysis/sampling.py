@@ -74,7 +74,8 @@ def draw_sample(
             ["key", "rank"]
         )
 
-    seen, best = [], []
+    seen = []
+    best: list[pl.DataFrame] = []
     for part in in_order(ranked, frames, default_threads()):
         seen.append(part["key"].to_numpy().copy())
         best = [pl.concat([*best, part]).sort("rank", "key", maintain_order=True)]

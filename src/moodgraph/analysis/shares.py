@@ -46,7 +46,8 @@ def labelled_shares(truth: Ints, classes: int, population: float = np.inf) -> Sh
 def label_weights(truth: Ints, probabilities: Floats) -> Floats:
     """[probability, class]: the linear map that best predicts the sample's labels."""
     centred = probabilities - probabilities.mean(axis=0)
-    return _inverse_spread(centred) @ centred.T @ np.eye(probabilities.shape[1])[truth]
+    weights: Floats = _inverse_spread(centred) @ centred.T @ np.eye(probabilities.shape[1])[truth]
+    return weights
 
 
 def _inverse_spread(centred: Floats) -> Floats:

@@ -50,8 +50,8 @@ def _best_cuts(totals: Ints, price: float) -> list[int]:
     return cuts
 
 
-def find_shifts(counts: Ints) -> list[tuple[int, Floats, Floats]]:
-    """From [periods, classes]: the first period of each new level, with the shares before and after."""
+def find_shifts(counts: Ints) -> list[tuple[int, Ints, Ints]]:
+    """From [periods, classes]: the first period of each new level, with the counts before and after."""
     occupied = np.flatnonzero(counts.sum(axis=1))
     counts, freedom = counts[occupied], int((counts.sum(axis=0) > 0).sum()) - 1
     if len(counts) < 2 or not freedom:
@@ -69,6 +69,4 @@ def find_shifts(counts: Ints) -> list[tuple[int, Floats, Floats]]:
         elif len(sizes) > MOST_SHIFTS:
             del cuts[_evidence(parts).argmin() + 1]
         else:
-            return [
-                (int(occupied[cut]), *pair) for cut, pair in zip(cuts[1:], pairwise(levels), strict=False)
-            ]
+            return [(int(occupied[cut]), *pair) for cut, pair in zip(cuts[1:], pairwise(parts), strict=False)]

@@ -17,6 +17,11 @@ from moodgraph.text.tokens import split
 
 MOST_TERMS = 15
 _LONGEST_TERM = 60
+# They carry sentiment, so models keep them, but they do not say what it is about.
+_FILLERS = frozenset(
+    """not no nor never but so very too just even still only also any all some more much can could would
+    should must if because when while where why what how out up off over""".split()  # noqa: SIM905
+)
 _FEWEST_POSTS = 2
 _SMALLEST_Z = 1.0
 _PRIOR = 0.25  # the weight of a term's overall rate, as a share of the posts compared
@@ -32,7 +37,8 @@ def _is_term(token: str) -> bool:
     """A hashtag, emoji or keyword; not a number, nor a stop word with or without its 's."""
     if len(token) > _LONGEST_TERM or token.lstrip("#").isdigit() or (len(token) == 1 and token.isascii()):
         return False
-    return any(kind_of(word) in (Kind.KEYWORD, Kind.HASHTAG) for word in spell(token))
+    words = (word for word in spell(token) if word not in _FILLERS)
+    return any(kind_of(word) in (Kind.KEYWORD, Kind.HASHTAG) for word in words)
 
 
 def _terms_of(opinions: Opinions, part: tuple[int, pl.Series]) -> Terms:

@@ -82,7 +82,7 @@ def _near_the_rest(times: pl.Series) -> pl.Series:
     """A few wrong dates, such as 1970, must not squeeze all the others into one period."""
     seconds = times.dt.epoch("s")
     low, high = np.quantile(seconds.to_numpy(), [0.05, 0.95], method="nearest")
-    reach = max(5 * (high - low), 7 * 86_400)
+    reach = max(2 * (high - low), 14 * 86_400)
     return seconds.is_between(low - reach, high + reach)
 
 
@@ -121,10 +121,14 @@ def trend(opinions: Opinions, zone: str, period: Period | None = None) -> dict[s
     stamps = _stamps(starts, period).rename("start")
     shifts = []
     for place, before, after in find_shifts(class_counts(opinions, posts, groups, len(starts))):
-        moved = int(abs(after - before).round(9).argmax())
-        levels = {"before": float(before[moved]), "after": float(after[moved])}
-        shifts.append({"start": stamps[place], "label": opinions.labels[moved]} | levels)
-    first, last = _ends(times)
+        shares = before / before.sum(), after / after.sum()
+        moved = int(abs(shares[1] - shares[0]).round(9).argmax())
+        shifts.append(
+            {"start": stamps[place], "label": opinions.labels[moved]}
+            | {"before": float(shares[0][moved]), "after": float(shares[1][moved])}
+            | {"posts_before": int(before.sum()), "posts_after": int(after.sum())}
+        )
+    first, last = _ends(dated["time"])
     return {
         "timezone": None if dates_only else zone,
         "period": period,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from moodgraph.analysis.groups import Rows
-from moodgraph.analysis.shares import wilson
+from moodgraph.analysis.shares import Z, wilson
 from moodgraph.report.palette import GREY, INK, MUTED, PALE, ink_on
 from moodgraph.report.specs import TIP, Spec, amount, chart, isolated, layer, literal, named, percent
 
@@ -40,7 +40,7 @@ def shares_chart(shares: Rows, colours: Colours, field: str) -> Spec:
     ]
     if field == "corrected":
         interval = {"y": y, "x": x | {"field": "low"}, "x2": {"field": "high"}}
-        diamond = {"shape": "diamond", "size": 110, "fill": "white", "stroke": INK, "opacity": 1}
+        diamond: Spec = {"shape": "diamond", "size": 110, "fill": "white", "stroke": INK, "opacity": 1}
         layers += [
             layer("rule", interval, color=INK, strokeWidth=2),
             *(
@@ -95,7 +95,7 @@ def _over_time(time: Mapping[str, Any], field: str) -> Spec:
     spans = _spans(time)
     dates = {"day": "%-d %b", "date": "%-d %b", "week": "%-d %b", "month": "%b %Y", "hours": "%H:%M"}
     ticks = f"min({len(spans) + 1}, max(3, round(span / 110)))"
-    axis = {
+    axis: Spec = {
         "title": None,
         "grid": False,
         "format": dates | {"minutes": "%H:%M"},
@@ -103,7 +103,7 @@ def _over_time(time: Mapping[str, Any], field: str) -> Spec:
     }
     if len(spans) > 1 and time["period"] in ("day", "week") and spans[-1][1] - spans[0][0] < 150 * 86_400_000:
         axis["format"] = "%-d %b"
-    scale = {"type": "utc", "domain": [spans[0][0], spans[-1][1]]}
+    scale = {"type": "utc", "domain": {"expr": f"[{spans[0][0]}, {spans[-1][1]}]"}}
     return {"field": field, "type": "temporal", "scale": scale, "axis": axis}
 
 
@@ -113,17 +113,22 @@ def _aligned(spec: Spec) -> Spec:
     return spec | {"autosize": {"type": "none", "contains": "padding"}, "padding": margins}
 
 
+def fewest_drawn(time: Mapping[str, Any]) -> int:
+    """A period with fewer posts gets no shares in the chart, where its swings would drown the rest."""
+    return int(np.clip(np.mean([row["posts"] for row in time["periods"] if row["posts"]]) // 10, 1, 20))
+
+
 def shares_over_time(time: Mapping[str, Any], colours: Colours) -> Spec:
     periods = time["periods"]
     posts = np.array([max(period["posts"], 1) for period in periods], float)
-    rows = []
+    fewest, rows = fewest_drawn(time), []
     for label, colour in colours.items():
         if colour == PALE:
             continue
         bands = wilson(np.array([period[f"share_{label}"] or 0 for period in periods], float), posts)
         for period, span, *levels in zip(periods, _spans(time), *bands, strict=True):
             row = {"time": sum(span) // 2, "colour": colour}
-            if period["posts"]:
+            if period["posts"] >= fewest:
                 row |= {name: round(level, 4) for name, level in zip(bands._fields, levels, strict=True)}
                 row["tip"] = (
                     f"{period['start']}: {percent(levels[0])} {isolated(label)}, of {period['posts']:,}"
@@ -167,26 +172,27 @@ def volume_over_time(time: Mapping[str, Any]) -> Spec:
     bars = {
         "x": _over_time(time, "start"),
         "x2": {"field": "end"},
-        "y": amount("posts", format="~s", tickCount=3, tickMinStep=1),
+        "y": amount("posts", labelExpr="format(datum.value, '~s')", tickCount=3, tickMinStep=1),
         "y2": {"datum": 0},
         "tooltip": TIP,
     }
-    gap = {"expr": f"min(2, span / {len(time['periods'])} / 8)"}
-    return _aligned(chart(rows, 130, layer("rect", bars, color=GREY, stroke="white", strokeWidth=gap)))
+    gap = -1 if len(time["periods"]) <= _MOST_POINTS else 0
+    return _aligned(chart(rows, 130, layer("rect", bars, color=GREY, x2Offset=gap)))
 
 
 def terms_chart(terms: Sequence[Mapping[str, Any]], colour: str) -> Spec:
     """How often a class uses each term, with a mark at how often the other side does."""
     rows = [
-        {"row": place, "share": term["share"], "other": term["other_share"]}
+        {"row": place, "share": term["share"], "other": term["other_share"], "z": term["z"]}
         | {"tip": f"In {term['posts']:,} posts, against {term['other_posts']:,}"}
         for place, term in enumerate(terms)
     ]
     y, x = named("row"), amount("share", format=".2~%", tickCount=4)
+    faded = {"condition": {"test": f"datum.z < {Z}", "value": 0.4}, "value": 1}
     return chart(
         rows,
         21 * len(rows),
-        layer("bar", {"y": y, "x": x, "tooltip": TIP}, color=colour, height={"band": 0.7}),
+        layer("bar", {"y": y, "x": x, "opacity": faded, "tooltip": TIP}, color=colour, height={"band": 0.7}),
         layer("tick", {"y": y, "x": x | {"field": "other"}}, color=INK, thickness=2, size=19, opacity=1),
         names=[term["term"] for term in terms],
     )

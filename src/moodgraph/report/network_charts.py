@@ -8,7 +8,7 @@ from moodgraph.report.palette import DIVERGING, GREY, INK, MUTED
 from moodgraph.report.specs import Spec, isolated, percent
 
 VEGA = "https://vega.github.io/schema/vega/v6.json"
-_MOST_NAMES = 25
+_MOST_NAMES = 30
 
 
 def _network(nodes: Rows, links: Rows, radii: tuple[float, float], **forces: float) -> Spec:
@@ -28,7 +28,7 @@ def _network(nodes: Rows, links: Rows, radii: tuple[float, float], **forces: flo
             {"force": "nbody", "strength": -forces["repulsion"]},
             {"force": "collide", "radius": {"expr": f"datum.r + {forces['room']}"}},
             # The pull to the middle gives the layout the shape of the space that it has.
-            {"force": "x", "x": {"expr": "0"}, "strength": {"signal": "0.1 * tall / span"}},
+            {"force": "x", "x": {"expr": "0"}, "strength": {"signal": "0.1 * height / span"}},
             {"force": "y", "y": {"expr": "0"}, "strength": 0.1},
         ],
     }
@@ -57,16 +57,18 @@ def _network(nodes: Rows, links: Rows, radii: tuple[float, float], **forces: flo
     around = ["bottom", "top", "right", "left", "bottom-right", "top-left", "bottom-left", "top-right"]
     placing = {
         "type": "label",
-        "size": {"signal": "[span, tall]"},
+        "size": {"signal": "[span, height]"},
         "anchor": around,
+        # Where dots are crowded, names may cover them, though never each other.
+        "avoidBaseMark": {"signal": f"span > {14 * len(nodes)}"},
         "offset": [2] * len(around),
     }
     margin = radii[1] + 20
     return {
         "$schema": VEGA,
         "autosize": "none",
-        "height": {"signal": "tall"},
-        "signals": [{"name": "tall", "update": f"min(220 + 9 * {len(nodes)}, 580)"}],
+        "height": min(220 + 9 * len(nodes), 580),
+        "signals": [],
         "data": [
             {"name": "links", "values": links},
             {"name": "nodes", "values": nodes, "transform": [simulation]},
@@ -75,7 +77,7 @@ def _network(nodes: Rows, links: Rows, radii: tuple[float, float], **forces: flo
             *(
                 {"name": axis, "zero": False, "domain": {"data": "nodes", "field": axis}}
                 | {"range": [margin, {"signal": f"{extent} - {margin}"}]}
-                for axis, extent in (("x", "span"), ("y", "tall"))
+                for axis, extent in (("x", "span"), ("y", "height"))
             ),
             {
                 "name": "polarity",
@@ -88,7 +90,13 @@ def _network(nodes: Rows, links: Rows, radii: tuple[float, float], **forces: flo
         "marks": [
             {"type": "rule", "from": {"data": "links"}, "encode": {"update": ends | line}},
             {"type": "symbol", "name": "dots", "from": {"data": "nodes"}, "encode": {"update": dot}},
-            {"type": "text", "from": {"data": "dots"}, "encode": {"update": name}, "transform": [placing]},
+            {
+                "type": "text",
+                "name": "names",
+                "from": {"data": "dots"},
+                "encode": {"update": name},
+                "transform": [placing],
+            },
         ],
     }
 

@@ -15,7 +15,8 @@ from markupsafe import Markup
 
 from moodgraph.errors import InputError
 from moodgraph.io import atomic_output
-from moodgraph.io.writing import PathLike, _check_output, _os_errors
+from moodgraph.io.files import PathLike
+from moodgraph.io.writing import _check_output, _os_errors
 from moodgraph.report.specs import THEME, clipped, percent
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -31,7 +32,7 @@ def _charting_library() -> str:
     with suppress(OSError, UnicodeError):
         if script := kept.read_text("utf-8"):
             return script
-    script = vl_convert.javascript_bundle()
+    script = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub lacks the default
     with suppress(OSError, InputError):
         folder.mkdir(parents=True, exist_ok=True)
         write_file(kept, script.encode())
@@ -44,8 +45,6 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update(

@@ -5,14 +5,17 @@ from datetime import datetime
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from unicodedata import bidirectional
 
 from moodgraph.analysis.explanation import shaded_pieces
 from moodgraph.analysis.groups import BLANK, Rows
+from moodgraph.analysis.shares import Z
 from moodgraph.io.files import PathLike
 from moodgraph.report import charts, network_charts
 from moodgraph.report.figures import Figures
 from moodgraph.report.page import write_page
 from moodgraph.report.palette import DIVERGING, PALE, colours
+from moodgraph.text.normalise import LINK, MENTION
 
 _SHOWN_GROUPS = {"column": 25, "hashtag": 12, "mention": 12, "language": 12}
 _SHOWN_TERMS = {"word": 15, "hashtag": 8}
@@ -53,6 +56,17 @@ def _extremes(breakdowns: list[Figures]) -> list[Figures]:
     return found[:2]
 
 
+def _clarity(shift: Figures) -> float:
+    noise = 1 / shift["posts_before"] + 1 / shift["posts_after"]
+    return float((shift["after"] - shift["before"]) ** 2 / noise)
+
+
+def _direction(text: str) -> str:
+    """By most of the letters. A browser goes by the first, which in a reply is the handle's."""
+    letters = list(map(bidirectional, text.replace(MENTION, "").replace(LINK, "")))
+    return "rtl" if letters.count("R") + letters.count("AL") > letters.count("L") else "ltr"
+
+
 def _key(painted: dict[str, str]) -> dict[str, str]:
     own = {label: colour for label, colour in painted.items() if colour != PALE}
     return own if own == painted else own | {f"{len(painted) - len(own)} smaller classes": PALE}
@@ -63,7 +77,7 @@ def write_report(
 ) -> None:
     """The page for `report_figures`. It is never written over one of `inputs`."""
     breakdowns = [groups | {"shown": _shown_groups(groups)} for groups in figures.get("breakdowns", [])]
-    files = figures["files"]
+    files, contrasts = figures["files"], {kind: _contrasts(figures, kind) for kind in _SHOWN_TERMS}
     write_page(
         path,
         list(inputs),
@@ -74,7 +88,11 @@ def write_report(
         title=title
         or (", ".join(files) if len(files) <= 2 else f"{files[0]} and {len(files) - 1} more files"),
         painted=colours(figures["labels"], [share["model"] for share in figures["shares"]]),
-        contrasts={kind: _contrasts(figures, kind) for kind in _SHOWN_TERMS},
+        contrasts=contrasts,
+        clear_words=list(
+            filter(None, ([row for row in rows if row["z"] >= Z] for rows in contrasts["word"]))
+        ),
+        direction=_direction,
         extremes=_extremes(breakdowns),
         polarity_key=dict(zip(["negative", "balanced", "positive"], DIVERGING, strict=True)),
         charts=charts,
@@ -82,6 +100,6 @@ def write_report(
         colours=colours,
         short_key=_key,
         date=_date,
-        largest_shift=partial(max, key=lambda shift: abs(shift["after"] - shift["before"])),
+        clearest=partial(max, key=_clarity),
         shaded_pieces=shaded_pieces,
     )

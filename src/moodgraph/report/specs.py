@@ -15,6 +15,7 @@ FONT = "system-ui, -apple-system, 'Segoe UI', 'Liberation Sans', Arial, sans-ser
 THEME = {
     "font": FONT,
     "view": {"stroke": None},
+    "mark": {"aria": False},  # a chart has one description, and its numbers stand in a table
     "text": {"fontSize": 12, "font": FONT},
     "axis": {
         "labelFontSize": 12,

@@ -100,7 +100,7 @@ def correlations(names: Sequence[str], matrix: Sequence[Sequence[float | None]])
         for column, value in enumerate(values)
         if _known(value)
     ]
-    small = {"labelFontSize": 10, "labelOverlap": True}
+    small: Spec = {"labelFontSize": 10, "labelOverlap": True}
     shade = {
         "field": "r",
         "type": "quantitative",

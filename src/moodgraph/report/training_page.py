@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from moodgraph.io.writing import PathLike
+from moodgraph.io.files import PathLike
 from moodgraph.report import training_charts as charts
 from moodgraph.report.page import write_page
 

@@ -3,6 +3,7 @@ const config = JSON.parse(document.getElementById("theme").textContent);
 async function draw(place, source, width) {
   const spec = JSON.parse(source);
   spec.width = width;
+  spec.description = place.getAttribute("aria-label");
   (spec.params ?? spec.signals).unshift({ name: "span", value: width });
   // `ast` interprets expressions, since the page's security policy forbids eval.
   const drawn = await vegaEmbed(place, spec, { config, renderer: "svg", actions: false, ast: true });
