@@ -54,10 +54,14 @@ def _best_connected(ends: pl.Series, most: int, fewest_links: int) -> pl.Series:
 
 
 def account_network(accounts: pl.DataFrame, edges: pl.DataFrame) -> dict[str, Any] | None:
-    """`accounts` has `key` and `stance`. Accounts with no stance are drawn where they join others."""
+    """`accounts` has `key` and `stance`. Accounts with no stance are drawn where they join others.
+
+    Links pull accounts together, so blocks are left out.
+    """
     source, target = pl.col("source"), pl.col("target")
     pairs = (
-        edges.group_by(source=pl.min_horizontal(source, target), target=pl.max_horizontal(source, target))
+        edges.filter(pl.col("relation") != "block")
+        .group_by(source=pl.min_horizontal(source, target), target=pl.max_horizontal(source, target))
         .agg(pl.col("weight").sum().round(6))
         .filter(source != target)
     )

@@ -15,7 +15,7 @@ from moodgraph.io.files import PathLike, Paths, as_list
 from moodgraph.io.sinks import SINKS, Sink
 
 
-def _check_output(path: Path, inputs: Paths) -> None:
+def check_output(path: Path, inputs: Paths) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not path.parent.is_dir():
@@ -41,7 +41,7 @@ def _is_input(path: Path, given: Path) -> bool:
 
 
 @contextmanager
-def _os_errors(path: PathLike) -> Iterator[None]:
+def os_errors(path: PathLike) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -53,15 +53,15 @@ def _os_errors(path: PathLike) -> Iterator[None]:
 @contextmanager
 def atomic_output(path: PathLike, inputs: Paths = ()) -> Iterator[Path]:
     """Yield a temporary path, and move it to `path` if the block ends well."""
-    with _os_errors(path):
-        _check_output(as_list(path)[0], inputs)
+    with os_errors(path):
+        check_output(as_list(path)[0], inputs)
         final = Path(os.path.realpath(as_list(path)[0]))
         temporary = final.with_name(f".moodgraph-{os.urandom(6).hex()}{final.suffix}")
         # A private file stays private when it is replaced.
         temporary.touch(final.stat().st_mode & 0o777 if final.exists() else 0o666, exist_ok=False)
     try:
         yield temporary
-        with _os_errors(path):
+        with os_errors(path):
             temporary.replace(final)
     finally:
         temporary.unlink(missing_ok=True)
@@ -76,8 +76,8 @@ class TableWriter:
         self._format = "csv" if self._path is None else self._path.suffix.lower().lstrip(".")
         self._name = str(self._path or "to standard output")
         if self._path is not None:
-            with _os_errors(self._path):
-                _check_output(self._path, inputs)
+            with os_errors(self._path):
+                check_output(self._path, inputs)
             if self._format not in SINKS:
                 raise InputError(f"Cannot tell the format of {path}. End its name in .{', .'.join(SINKS)}.")
             if not os.access(self._path.parent, os.W_OK):
@@ -97,7 +97,7 @@ class TableWriter:
         return self
 
     def write(self, frame: pl.DataFrame) -> None:
-        with _os_errors(self._name):
+        with os_errors(self._name):
             self._sink.send(frame)
 
     def __exit__(
@@ -106,7 +106,7 @@ class TableWriter:
         if error is not None:
             self._stack.__exit__(kind, error, trace)
             return
-        with _os_errors(self._name), self._stack:
+        with os_errors(self._name), self._stack:
             next(self._sink, None)
 
 

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from moodgraph.errors import InputError
 from moodgraph.io import atomic_output
 from moodgraph.io.files import PathLike
-from moodgraph.io.writing import _check_output, _os_errors
+from moodgraph.io.writing import check_output, os_errors
 from moodgraph.report.specs import THEME, clipped, percent
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -60,7 +60,7 @@ def check_page(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a place that cannot take a page, so that callers can ask before the long work."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path} would be a web page. End its name in .html.")
-    _check_output(Path(path).expanduser(), inputs)
+    check_output(Path(path).expanduser(), inputs)
 
 
 def write_page(path: PathLike, inputs: Iterable[PathLike], template: str, **values: Any) -> None:
@@ -80,5 +80,5 @@ def write_page(path: PathLike, inputs: Iterable[PathLike], template: str, **valu
 
 
 def write_file(path: PathLike, content: bytes) -> None:
-    with atomic_output(path) as temporary, _os_errors(path):
+    with atomic_output(path) as temporary, os_errors(path):
         temporary.write_bytes(content)
