@@ -11,13 +11,19 @@ from moodgraph.nets.tables import WordTable
 
 
 class AttentionFusion(nn.Module):
-    """Equations 1 to 4, with a learned projection of each view and one softmax over the views."""
+    """Equations 1 to 4, with a learned projection of each view and one softmax over the views.
 
-    def __init__(self, inputs: Sequence[int], width: int, attention: bool = True) -> None:
+    `gentle` divides the scores by the width instead of its root, and makes the weights' mean 1, so that the
+    view that learns first does not starve the other.
+    """
+
+    def __init__(
+        self, inputs: Sequence[int], width: int, attention: bool = True, gentle: bool = False
+    ) -> None:
         super().__init__()
         self.width, self.attention = width * len(inputs), attention
         self.projections = nn.ModuleList(nn.Linear(size, width) for size in inputs)
-        self._scale = width**-0.5
+        self._scale, self._gain = (1 / width, len(inputs)) if gentle else (width**-0.5, 1)
 
     def forward(self, views: Sequence[Tensor]) -> Tensor:
         projected = torch.stack(
@@ -25,7 +31,7 @@ class AttentionFusion(nn.Module):
         )
         if self.attention:
             scores = (projected * projected.mean(1, keepdim=True)).sum(2) * self._scale
-            projected = projected * scores.softmax(1)[..., None]
+            projected = projected * (scores.softmax(1) * self._gain)[..., None]
         return projected.flatten(1)
 
 
@@ -44,6 +50,7 @@ class MultiView(nn.Module):
         classes: int,
         dropout: float,
         attention: bool = True,
+        gentle: bool = False,
         separate_words: bool = False,
     ) -> None:
         super().__init__()
@@ -51,7 +58,7 @@ class MultiView(nn.Module):
         self.words = WordTable(**words) if words else None
         self.views = nn.ModuleDict({name: build(view) for name, view in views.items()})
         widths: list[int] = [vars(view)["width"] for view in self.views.values()]
-        self.fusion = AttentionFusion(widths, hidden, attention) if len(widths) > 1 else None
+        self.fusion = AttentionFusion(widths, hidden, attention, gentle) if len(widths) > 1 else None
         self.dropout = Dropout(dropout)
         self.hidden = nn.Linear(self.fusion.width if self.fusion else widths[0], hidden)
         self.logits = nn.Linear(hidden, classes)

@@ -76,12 +76,13 @@ def network_spec(
         classes=classes,
         dropout=settings.dropout,
         attention=settings.attention,
+        gentle=settings.gentle_attention,
     )
 
 
 def word_schedule(posts: int, settings: MultiViewSettings) -> Schedule:
     return Schedule(
-        epochs=int(np.clip(round(800 / posts**0.5), 2, 40)),
+        epochs=int(np.clip(round(500 / posts**0.5), 2, 30)),
         batch_size=int(np.clip(2 ** round(np.log2(posts**0.5 / 2)), 8, 256)),
         learning_rate=3e-3,
         table_rate=settings.table_rate,

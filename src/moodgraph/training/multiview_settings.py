@@ -22,7 +22,7 @@ class MultiViewSettings:
     parser: str = "en_core_web_sm"
     graph_width: int = 16
     graph_filters: int = 32
-    k: int = 20
+    k: int = 48
     layers: int = 2
     heads: int = 4
     expansion: str = "none"
@@ -30,9 +30,10 @@ class MultiViewSettings:
     expansion_nodes: int = 20
     hidden: int = 64
     attention: bool = True  # false joins the views by plain concatenation
+    gentle_attention: bool = True  # false scales it as the paper does
     dropout: float = 0.3
     word_dropout: float = 0.1
-    table_rate: float = 0.3
+    table_rate: float = 0.8
 
     def __post_init__(self) -> None:
         check_choice("graph", self.graph, ("co-occurrence", "dependency"))
