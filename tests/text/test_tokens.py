@@ -33,6 +33,7 @@ def words(text):
         ),
         ("@a_1, @b.bsky.social @c@example.org @d.Thanks", "@user , @user @user @user . thanks"),
         ("https://example.org/a?b=1 www.example.de example.com/x me@example.com", "http http http http"),
+        ("hi@ann @bo@cy", "hi @user @user @user"),
         ("10/10 call 5551234", "10 / 10 call 000"),
         ("很好 جَمِيـل، अच्छा", "很 好 جميل ، अच्छा"),
     ],

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from moodgraph.arrays import Ints
-from moodgraph.text.normalise import ANONYMOUS, FEW_POSTS, MENTION, normalise
+from moodgraph.text.normalise import ANONYMOUS, FEW_POSTS, normalise
 from moodgraph.text.spelling import EMOTICONS, spell, tag_part
 
 # Whole blocks instead of \w: a tenth of the set-up per call, and the same under every Unicode version.
@@ -21,7 +21,7 @@ _UNSPACED = r"\x{E00}-\x{109F}\x{3040}-\x{9FFF}"
 _ANY_TOKEN = r"[^\s\x00-\x1F\x7F-\x9F]"
 TOKEN_PATTERN = "|".join(
     [
-        MENTION,
+        "@[0-9A-Za-z_]+",  # also a handle that is glued to the word before it
         f"#[{_SPACED}{_UNSPACED}]+",
         *EMOTICONS.values(),
         f"[{_SPACED}]+(?:'[{_SPACED}]+)?",
