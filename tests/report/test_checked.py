@@ -95,7 +95,7 @@ def test_evaluate_agrees_with_the_report(cli, posts, labelled, figures, tmp_path
         lambda sheet: sheet.with_columns(text=pl.lit("mangled")),
         lambda sheet: sheet.select("id", "label"),
         lambda sheet: sheet.select(Tweet="text", Sentiment="label"),
-        lambda sheet: pl.concat([sheet, sheet.head(3)]),
+        lambda sheet: pl.concat([sheet, sheet.head(100)]),
     ],
     ids=["typed labels", "rounded ids", "mangled texts", "ids alone", "own columns", "repeated rows"],
 )

@@ -87,13 +87,12 @@ def _matched(sheet: Sheet, opinions: Opinions) -> pl.DataFrame:
         .join(by_id, on="id", how="left", maintain_order="left")
         .select("label", row=pl.coalesce("row", "by_id"))
         .drop_nulls()
-        .unique("row", keep="first", maintain_order=True)
     )
 
 
-def _check_random(sheet: Sheet, opinions: Opinions, rows: Ints) -> None:
+def _check_random(sheet: Sheet, opinions: Opinions, rows: Ints, repeats: int) -> None:
     """A sample of all the posts is also a sample of any part of them, but not the other way round."""
-    total, labelled = len(opinions.posts), len(sheet.rows)
+    total, labelled = len(opinions.posts), len(sheet.rows) - repeats
     if sheet.population and total > sheet.population:
         raise InputError(
             f"The checked sheet was drawn from {sheet.population:,} posts, so it is no sample of these "
@@ -130,9 +129,10 @@ def share_figures(opinions: Opinions, sheet: Sheet | None) -> dict[str, Any]:
     if sheet is None:
         return {"shares": pl.DataFrame(columns).to_dicts()}
     class_numbers(sheet.rows["label"], opinions.labels)
-    matched = _matched(sheet, opinions)
+    found = _matched(sheet, opinions)
+    matched = found.unique("row", keep="first", maintain_order=True)
     rows, truth = matched["row"].to_numpy(), class_numbers(matched["label"], opinions.labels)
-    _check_random(sheet, opinions, rows)
+    _check_random(sheet, opinions, rows, len(found) - len(matched))
     sampled = opinions.probabilities[rows]
     columns |= corrected_shares(truth, sampled, opinions.probabilities.mean(axis=0), total).columns(
         "corrected"

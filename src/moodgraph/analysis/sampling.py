@@ -67,7 +67,7 @@ def draw_sample(
     def ranked(frame: pl.DataFrame) -> pl.DataFrame:
         frame = frame.filter(~IS_REPOST)
         keys = text_keys(frame["text"])
-        rank = keys.hash(seed)
+        rank = keys.hash(seed % 2**64)
         if judge:
             rank = pl.Series(margins(judge(frame)["probabilities"].to_numpy()), nan_to_null=True)
         return pl.DataFrame({"key": keys, "rank": rank, "post": frame.to_struct()}).drop_nulls(
