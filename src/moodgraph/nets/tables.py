@@ -22,7 +22,7 @@ class Table(nn.Module):
         if self.scale is not None:
             return ((shares * self.scale[rows])[:, None] @ self.weight[rows].float()).squeeze(1)
         # Each row that is used is fetched once, so the gradient has no repeats to merge.
-        used, local = rows.unique(return_inverse=True)
+        used, local = torch.unique(rows, return_inverse=True)
         fetched = nn.functional.embedding(used, self.weight, sparse=True)
         return nn.functional.embedding_bag(local, fetched, mode="sum", per_sample_weights=shares)
 

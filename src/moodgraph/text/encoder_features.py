@@ -73,7 +73,7 @@ class EncoderFeatures:
             for word, encoding in zip(tokens.words, found, strict=True)
         }
         return EncodedPieces(
-            tokens, tokens.respell(pieces.__getitem__), self, self.words and self.words.encode(texts)
+            tokens, tokens.respell(pieces.__getitem__), self, self.words.encode(texts) if self.words else None
         )
 
     def settings(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str
     batch = {name: torch.as_tensor(array, device=device) for name, array in encoded.batch(rows).items()}
     if encoded.pieces is not None:
         names = [name for name in batch if name.endswith("_words")]
-        used, local = torch.cat([batch[name].flatten() for name in names]).unique(return_inverse=True)
+        used, local = torch.unique(torch.cat([batch[name].flatten() for name in names]), return_inverse=True)
         for name, part in zip(names, local.split([batch[name].numel() for name in names]), strict=True):
             batch[name] = part.view_as(batch[name]).to(batch[name].dtype)
         pieces = torch.as_tensor(encoded.pieces[used.cpu().numpy()], device=device)

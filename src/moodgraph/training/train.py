@@ -36,7 +36,7 @@ def _route(options: TrainOptions) -> Callable[[Job], Fitted]:
 
 def fit_method(job: Job) -> Fitted:
     """Run the job's method from its seed, leaving the caller's random numbers alone."""
-    with torch.random.fork_rng(), torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.random.fork_rng(), torch.enable_grad():
         torch.manual_seed(job.options.seed)
         fitted = _route(job.options)(job)
     return replace(fitted, method=fitted.method or job.options.method)
