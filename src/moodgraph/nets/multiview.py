@@ -23,7 +23,8 @@ class AttentionFusion(nn.Module):
         super().__init__()
         self.width, self.attention = width * len(inputs), attention
         self.projections = nn.ModuleList(nn.Linear(size, width) for size in inputs)
-        self._scale, self._gain = (1 / width, len(inputs)) if gentle else (width**-0.5, 1)
+        self._scale: float = 1 / width if gentle else width**-0.5
+        self._gain = len(inputs) if gentle else 1
 
     def forward(self, views: Sequence[Tensor]) -> Tensor:
         projected = torch.stack(

@@ -15,7 +15,7 @@ _TRUST = 5.0  # sightings of a context at which it counts as much as the shorter
 
 def _grams(words: Ints, places: Ints) -> list[Ints]:
     """The one, two and three words that end at each word, packed. `places` counts from each line's start."""
-    grams = [words.astype(np.int64)]
+    grams: list[Ints] = [words.astype(np.int64)]
     for back in 1, 2:
         earlier = np.where(places >= back, np.roll(grams[0], back), (1 << _BITS) - 1)
         grams.append(grams[-1] | (earlier << (_BITS * back)))

@@ -26,9 +26,9 @@ def _layers(graphs: Graphs) -> tuple[Floats, Flags]:
 def transitions(graphs: Graphs) -> Floats:
     """An edge weighs δ within its layer and (1 − δ) / (L − 1) across; δ is its layer's share of edges."""
     member, inner = _layers(graphs)
-    inner_edges = (graphs.edges & inner).sum(axis=2)[:, None] @ member
+    inner_edges: Floats = (graphs.edges & inner).sum(axis=2)[:, None] @ member
     # Smoothed, or a layer that holds all the inner edges could never be left.
-    delta = member @ _shares(inner_edges + member.any(axis=1, keepdims=True)).transpose(0, 2, 1)
+    delta = member @ _shares(inner_edges + member.max(axis=1, keepdims=True)).transpose(0, 2, 1)
     others = np.maximum(member.any(axis=1).sum(axis=1) - 1, 1)[:, None, None]
     return _shares(graphs.edges * np.where(inner, delta, (1 - delta) / others))
 

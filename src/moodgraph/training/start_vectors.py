@@ -27,7 +27,7 @@ _SPREAD = 0.3  # of a vector's coordinates, whatever their source
 class StartWords(NamedTuple):
     vocabulary: Vocabulary
     vectors: Floats | None  # None for a random start
-    index: NeighbourIndex | None
+    neighbours: NeighbourIndex | None
 
 
 def start_words(job: Job, settings: MultiViewSettings, graph: bool) -> StartWords:
@@ -80,7 +80,7 @@ def start_table(words: WordTable, features: WordFeatures, vectors: Floats) -> No
     table.zero_()
     for slot in rows[:, WORD_SLOTS:].T:
         table.index_add_(0, slot, target)
-    table /= rows[:, WORD_SLOTS:].flatten().bincount(minlength=len(table))[:, None] + 1
+    table.div_(rows[:, WORD_SLOTS:].flatten().bincount(minlength=len(table))[:, None] + 1)
     table[0] = 0
     table[1 : len(rows) + 1] = target - words.table(rows, piece_shares(rows))
 
