@@ -67,12 +67,13 @@ class PostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise InputError("There are no labels to learn from. Call fit(texts, labels).")
         # A grid made with NumPy hands over its own numbers, which a model's JSON cannot hold.
-        options = {
+        options: dict[str, Any] = {
             name: value.item() if isinstance(value, np.generic) else value
             for name, value in self.get_params(deep=False).items()
         }
+        options["settings"] = self.settings or {}
         names, given = clean_labels(y), np.asarray(y).ravel()
-        self.model_ = train(X, names, **options | {"settings": self.settings or {}})
+        self.model_ = train(X, names, **options)
         # scikit-learn wants an answer for every row, also in a script that the training posts lacked.
         self._scorer = Model(self.model_.manifest | {"languages": {}}, self.model_.files)
 

@@ -27,7 +27,7 @@ from moodgraph.training.methods import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT
 
 _METHODS_HELP = (
     f"Any of {', '.join([*SAVED_METHODS, *COMPARE_ONLY_METHODS])}. "
-    "A method's own options follow colons: cnn+dgcnn:fusion=ensemble."
+    "A method's own options follow colons: cnn:epochs=3."
 )
 
 
@@ -51,7 +51,9 @@ def _by_name(results: dict[str, Any]) -> dict[str, Any]:
 def compare(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Posts with labels.")],
     reading: ReadOptions,
-    methods: Annotated[str, typer.Option(metavar="A,B", help=_METHODS_HELP)] = ",".join(COMPARED_BY_DEFAULT),
+    methods: Annotated[
+        str, typer.Option(metavar="A,B", help=_METHODS_HELP, show_default=", ".join(COMPARED_BY_DEFAULT))
+    ] = ",".join(COMPARED_BY_DEFAULT),
     folds: Annotated[
         int | None, typer.Option(metavar="K", help="Cross-validate in this many folds. By default 5.")
     ] = None,

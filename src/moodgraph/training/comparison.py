@@ -30,6 +30,7 @@ with needs_extra("train"):
     from moodgraph.training.train import finish, fit_method
 
 DEFAULT_FOLDS = 5
+_LONG_RUN = 20_000  # posts; from here on, each run shows its own progress
 
 
 @dataclass
@@ -77,9 +78,10 @@ def _run(
                 print(
                     f"{fold}{name} on {len(rows):,} posts{_time_left(outcomes, len(splits))}", file=sys.stderr
                 )
-            job = prepare(rows["text"], rows["label"], replace(options, verbose=False), unlabelled=extra)
+            shown = replace(options, verbose=options.verbose and len(rows) >= _LONG_RUN)
+            job = prepare(rows["text"], rows["label"], shown, unlabelled=extra)
             started = time.perf_counter()
-            model = _train(replace(job, options=replace(options, verbose=_shows_epochs(options))))
+            model = _train(job)
             trained = time.perf_counter()
             outcome.probabilities[split.test] = model.probabilities(tested)
             outcome.scoring_seconds += time.perf_counter() - trained
@@ -87,10 +89,6 @@ def _run(
             if not number:
                 outcome.described = {key: model.manifest[key] for key in ("settings", "history", "details")}
     return outcomes
-
-
-def _shows_epochs(options: TrainOptions) -> bool:
-    return options.verbose and sys.stderr.isatty()
 
 
 def _time_left(outcomes: Mapping[str, _Outcome], splits: int) -> str:

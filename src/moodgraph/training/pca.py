@@ -52,7 +52,8 @@ def fit_pca(matrix: Any, wanted: int, seed: int) -> Pca:
         product, centre = np.zeros_like(basis), mean @ basis
         for block in blocks:
             product += block.T @ (block @ basis - centre)
-        return product / rows
+        product /= rows
+        return product
 
     width = min(wanted + _SPARE_COLUMNS, rows, columns)
     product = covariance_times(np.random.default_rng(seed).standard_normal((columns, width), np.float32))
