@@ -30,7 +30,7 @@ def panel(setting, rows):
         x=alt.X("value:O", sort=None, title="--" + setting.replace("_", "-"), axis=alt.Axis(labelAngle=0)),
         y=alt.Y("score:Q", title="%", scale=alt.Scale(domain=[20, 100])),
         color=alt.Color("set:N", title=None),
-        strokeDash=alt.StrokeDash("figure:N", title=None),
+        strokeDash=alt.StrokeDash("figure:N", legend=None),
         shape=alt.Shape("figure:N", title=None),
     )
 
