@@ -71,7 +71,7 @@ def _chosen_methods(option: str, folds: int | None) -> list[str]:
 @reads_files
 def accounts(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Exports, or tables of posts with authors.")
+        list[Path], typer.Argument(metavar="FILE", help="Exports, or tables of posts with authors.")
     ],
     labels: Annotated[
         Path | None,
