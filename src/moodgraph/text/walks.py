@@ -30,7 +30,7 @@ def transitions(graphs: Graphs) -> Floats:
     # Smoothed, or a layer that holds all the inner edges could never be left.
     delta = member @ _shares(inner_edges + member.max(axis=1, keepdims=True)).transpose(0, 2, 1)
     others = np.maximum(member.any(axis=1).sum(axis=1) - 1, 1)[:, None, None]
-    return _shares(graphs.edges * np.where(inner, delta, (1 - delta) / others))
+    return _shares(np.where(inner, delta, (1 - delta) / others) * graphs.edges)
 
 
 def centrality(graphs: Graphs, moves: Floats) -> Floats:
