@@ -6,6 +6,7 @@ import torch
 import moodgraph
 from moodgraph.errors import InputError
 from moodgraph.training import start_vectors
+from moodgraph.training.multiview_settings import MultiViewSettings
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import prepare
 from moodgraph.training.train import fit_method
@@ -106,3 +107,8 @@ def test_unlabelled_posts_join_the_vocabulary_and_validation_posts_do_not(toy):
 def test_posts_with_no_repeated_word_or_no_node_still_train(method, texts):
     model = moodgraph.train(texts, ["x", "y"] * 2, method, epochs=1, settings={"min_count": 2})
     assert np.isfinite(model.logits(TEXTS)).all()
+
+
+def test_defaults_regularise_less_only_on_large_data():
+    assert MultiViewSettings.for_size(10) == MultiViewSettings.for_size(30_000) == MultiViewSettings()
+    assert [MultiViewSettings.for_size(posts).dropout for posts in (170_000, 10**6, 10**8)] == [0.2, 0.1, 0.1]

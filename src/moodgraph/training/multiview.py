@@ -125,7 +125,7 @@ def fuse(job: Job, settings: MultiViewSettings, inputs: Inputs, members: list[Fi
 
 
 def train_multiview(job: Job) -> Fitted:
-    settings = job.options.method_settings(MultiViewSettings())
+    settings = job.options.method_settings(MultiViewSettings.for_size(len(job.train)))
     views = {name: view_spec(name, settings) for name in job.options.method.split("+")}
     inputs = Inputs.of(job, *word_features(job, settings, graph=any(name in GRAPH_VIEWS for name in views)))
     if job.options.fusion == "end-to-end" or len(views) == 1:

@@ -1,6 +1,9 @@
 """The settings of the multi-view networks."""
 
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from moodgraph.errors import InputError
 from moodgraph.text.graph_features import check_choice, check_expansion
@@ -34,6 +37,12 @@ class MultiViewSettings:
     dropout: float = 0.3
     word_dropout: float = 0.1
     table_rate: float = 0.8
+
+    @classmethod
+    def for_size(cls, posts: int) -> Self:
+        """The defaults. With many posts a network underfits, and meets each word often."""
+        large = float(np.interp(np.log(posts), np.log([30_000, 1_000_000]), [0, 1]))
+        return cls(dropout=round(0.3 - 0.2 * large, 2), table_rate=round(0.8 - 0.4 * large, 2))
 
     def __post_init__(self) -> None:
         check_choice("graph", self.graph, ("co-occurrence", "dependency"))

@@ -1,5 +1,7 @@
 """Train T+MLN: a CNN on the text, beside CNNs on random walks of the post's graph."""
 
+from dataclasses import replace
+
 from moodgraph.nets.build import spec
 from moodgraph.nets.walks import WalksView
 from moodgraph.text.walk_features import WALKS, WalkFeatures, count_trigrams
@@ -11,7 +13,8 @@ _TRIGRAM_POSTS = 300_000
 
 
 def train_walks(job: Job) -> Fitted:
-    settings = job.options.method_settings(MultiViewSettings(attention=False))
+    defaults = replace(MultiViewSettings.for_size(len(job.train)), attention=False)
+    settings = job.options.method_settings(defaults)
     words, vectors = word_features(job, settings, graph=False)
     sample = job.train.texts.gather_every(-(-len(job.train) // _TRIGRAM_POSTS))
     features = WalkFeatures(words.vocabulary, words.buckets, False, count_trigrams(sample, words.vocabulary))
