@@ -15,6 +15,11 @@ def test_a_step_and_a_one_day_spike_are_found():
     assert starts([CALM] * 20 + [[0.7, 0.2, 0.1]] + [CALM] * 20) == [20, 21]
 
 
+def test_a_short_series_does_not_take_its_shifts_for_noise():
+    counts = np.array([[0, 3, 5], [1, 2, 6], [9, 1, 2], [6, 2, 0], [1, 2, 6], [1, 2, 5]])
+    assert [shift[0] for shift in find_shifts(counts)] == [2, 4]
+
+
 def test_empty_periods_keep_their_places():
     counts = np.array([[90, 10], [0, 0], [0, 0], [10, 90]])
     [(start, before, after)] = find_shifts(counts)

@@ -35,7 +35,10 @@ def _restlessness(counts: Ints, freedom: int) -> float:
     """Real periods differ more than independent draws would. This is by how much, between neighbours."""
     if len(counts) < 4:
         return 1.0
-    return max(float(np.quantile(_evidence(counts), 0.5, method="lower")) / _chi_square(0.5, freedom), 1.0)
+    usual = float(np.quantile(_evidence(counts), 0.5, method="lower"))
+    # The median of a few steps is often high by chance, or because of the very shifts that are sought.
+    by_chance = _chi_square(0.5 - 0.64 / math.sqrt(len(counts) - 1), freedom)  # nine times in ten
+    return usual / _chi_square(0.5, freedom) if usual > by_chance else 1.0
 
 
 def _best_cuts(totals: Ints, price: float) -> list[int]:

@@ -103,6 +103,12 @@ def _over_time(time: Mapping[str, Any], field: str) -> Spec:
     }
     if len(spans) > 1 and time["period"] in ("day", "week") and spans[-1][1] - spans[0][0] < 150 * 86_400_000:
         axis["format"] = "%-d %b"
+        if time["period"] == "week":  # Vega's own ticks fall on Sundays
+            axis |= {
+                "values": {"expr": str([start for start, _ in spans])},
+                "labelOverlap": True,
+                "labelSeparation": 12,
+            }
     scale = {"type": "utc", "domain": {"expr": f"[{spans[0][0]}, {spans[-1][1]}]"}}
     return {"field": field, "type": "temporal", "scale": scale, "axis": axis}
 
