@@ -1,6 +1,8 @@
 """The multi-view paper's questions, on SemEval-2013, SemEval-2016 and Hindi-English posts.
 
-python benchmarks/multiview.py CACHE_FOLDER [targets] [views] [trees] [expansion] [vgcn]
+python benchmarks/multiview.py CACHE_FOLDER [PART...] [--seeds N]
+
+The parts are targets, views, trees, expansion, trained_expansion, others and vgcn.
 
 Finished runs are kept in the folder, so the script can be stopped and started. Empty it after a change
 to the code. Times are processor time, so set OMP_NUM_THREADS=1 to compare them with the docs.
@@ -17,13 +19,7 @@ from multiview_runs import Result, Run, Runs
 from moodgraph.analysis.metrics import confusion, overall
 
 PAIR = "cnn+dgcnn"
-SEEDS = 3
-
-
-def results(
-    runs: Runs, run: Run, test: str | None = None, seeds: int = SEEDS, **changes: str
-) -> list[Result]:
-    return [runs.result(replace(run, seed=seed), test, **changes) for seed in range(seeds)]
+_EXPANDED = [("2013", "2013"), ("2013", "short"), ("hinglish", "hinglish")]  # trained on, and scored on
 
 
 def figure(found: list[Result], name: str = "accuracy") -> str:
@@ -43,10 +39,10 @@ def title(run: Run) -> str:
     return f"`{run.method}`" + ", ensemble" * (run.fusion == "ensemble") + ", unlabelled" * run.unlabelled
 
 
-def methods_table(runs: Runs, chosen: list[Run], seeds: int = SEEDS) -> None:
+def methods_table(runs: Runs, chosen: list[Run]) -> None:
     rows = []
     for run in chosen:
-        found = results(runs, run, seeds=seeds)
+        found = runs.results(run)
         seconds = round(np.mean([one.seconds for one in found]))
         rows.append([title(run), figure(found), figure(found, "macro_f1"), seconds])
     print_table(["SemEval-2013", "Accuracy", "Macro F1", "Training, s"], rows)
@@ -63,7 +59,7 @@ def others(runs: Runs) -> None:
 
 
 def vgcn(runs: Runs) -> None:
-    methods_table(runs, [Run("2013", "vgcn-bert")], seeds=1)
+    methods_table(runs, [Run("2013", "vgcn-bert")])
 
 
 def _views(data: str) -> list[Run]:
@@ -72,7 +68,7 @@ def _views(data: str) -> list[Run]:
 
 def views(runs: Runs) -> None:
     for data in "2013", "2016", "hinglish":
-        found = {title(run): results(runs, run) for run in _views(data)}
+        found = {title(run): runs.results(run) for run in _views(data)}
         rows = [
             [name, figure(one), figure(one, "macro_f1"), gain(one, found["`cnn`"])]
             for name, one in found.items()
@@ -84,38 +80,36 @@ def trees(runs: Runs) -> None:
     for data in "2013", "2016":
         rows = []
         for run in Run(data, "dgcnn"), Run(data, PAIR, "ensemble"):
-            graph, tree = results(runs, run), results(runs, replace(run, graph="dependency"))
+            graph, tree = runs.results(run), runs.results(replace(run, graph="dependency"))
             rows.append([title(run), figure(graph), figure(tree), gain(tree, graph)])
         print_table([data, "Co-occurrence", "Tree", "Tree against co-occurrence"], rows)
 
 
 def expansion(runs: Runs) -> None:
-    """Without retraining: the short posts are scored by the SemEval-2013 models."""
-    tests = [("2013", "2013"), ("2013", "short"), ("hinglish", "hinglish")]
-    for view in 1, 3:
-        columns = [(_views(data)[view], test) for data, test in tests]
-        rows = [["none", *(figure(results(runs, *column)) for column in columns)]]
-        for method in "ne", "sne", "relevant":
-            for vectors in "fasttext", "she":
-                changes = {"expansion": method, "expansion_vectors": vectors}
-                cells = [gain(results(runs, *c, **changes), results(runs, *c)) for c in columns]
-                rows.append([f"`{method}`, {vectors}", *cells])
-        print_table([title(columns[0][0]), *(test for _, test in tests)], rows)
-    short = [[title(run), figure(results(runs, run, "short"))] for run in _views("2013")]
+    """Without retraining. The short posts are scored by the SemEval-2013 models."""
+    short = [[title(run), figure(runs.results(run, "short"))] for run in _views("2013")]
     print_table(["Short posts", "Accuracy"], short)
+    choices = [(method, vectors) for method in ("ne", "sne", "relevant") for vectors in ("fasttext", "she")]
+    rows = []
+    for data, test in _EXPANDED:
+        chosen = [Run(data, "dgcnn"), Run(data, PAIR, "ensemble")]
+        for run in chosen + [Run(data, PAIR, unlabelled=True)] * (data == "2013"):
+            plain = runs.results(run, test)
+            expanded = (runs.results(run, test, expansion=m, expansion_vectors=v) for m, v in choices)
+            rows.append([test, title(run), figure(plain), *(gain(found, plain) for found in expanded)])
+    print_table(["Posts", "Model", "Accuracy", *(f"`{m}`, {v}" for m, v in choices)], rows)
 
 
 def trained_expansion(runs: Runs) -> None:
-    tests = [("2013", "2013"), ("2013", "short"), ("hinglish", "hinglish")]
     rows = []
     for method in "ne", "sne", "relevant":
-        pairs = [(Run(data, "dgcnn"), test) for data, test in tests]
+        pairs = [(Run(data, "dgcnn"), test) for data, test in _EXPANDED]
         cells = [
-            gain(results(runs, replace(run, expansion=method), test), results(runs, run, test))
+            gain(runs.results(replace(run, expansion=method), test), runs.results(run, test))
             for run, test in pairs
         ]
         rows.append([f"`{method}`", *cells])
-    print_table(["`dgcnn`, trained with", *(test for _, test in tests)], rows)
+    print_table(["`dgcnn`, trained with", *(test for _, test in _EXPANDED)], rows)
 
 
 if __name__ == "__main__":
@@ -125,6 +119,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cache", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     for name in arguments.parts:
-        parts[name](Runs(arguments.cache))
+        parts[name](Runs(arguments.cache, arguments.seeds))

@@ -79,9 +79,12 @@ class Result(NamedTuple):
 
 
 class Runs:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, seeds: int) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._spared = folder, 0.0
+        self._folder, self._seeds, self._spared = folder, seeds, 0.0
+
+    def results(self, run: Run, test: str | None = None, **changes: str) -> list[Result]:
+        return [self.result(replace(run, seed=seed), test, **changes) for seed in range(self._seeds)]
 
     def result(self, run: Run, test: str | None = None, **changes: str) -> Result:
         """`changes` are made to the trained model's preprocessing."""
