@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from moodgraph.scoring.model import Model as Model
     from moodgraph.scoring.model import load as load
     from moodgraph.scoring.model import score as score
+    from moodgraph.training.comparison import compare as compare
     from moodgraph.training.distil import distil as distil
     from moodgraph.training.train import train as train
 
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
     "Model": "moodgraph.scoring.model",
+    "compare": "moodgraph.training.comparison",
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",

@@ -83,6 +83,20 @@ def test_training_stops_early_and_keeps_the_best_weights(toy):
     assert np.argmin(losses) < len(losses) - 1
 
 
+def test_one_long_post_does_not_pad_its_batch(toy, monkeypatch):
+    texts, labels = toy(60)
+    sizes, inputs = [], loop.network_inputs
+
+    def measuring(*arguments):
+        sizes.append((batch := inputs(*arguments))["token_words"].numel())
+        return batch
+
+    monkeypatch.setattr(loop, "network_inputs", measuring)
+    long = ([*texts, "a b " * 7000], [*labels, "pro"])
+    moodgraph.train(*long, validation=toy(9, seed=1), **QUICK | {"epochs": 1})
+    assert 14_000 <= sum(sizes) < 15_000
+
+
 def test_a_resumed_run_equals_an_unbroken_one(toy, tmp_path, monkeypatch):
     unbroken = moodgraph.train(*toy(60), **QUICK)
     checks = stop_at_check(3, monkeypatch)

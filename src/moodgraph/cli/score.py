@@ -8,6 +8,7 @@ from typing import Annotated
 import polars as pl
 import typer
 
+from moodgraph.cli.model_choice import AnyLanguage
 from moodgraph.cli.options import ModelName, ModelSettings, RawText, ScoringDevice, Threads, parse_settings
 from moodgraph.cli.output import printable, table_output
 from moodgraph.cli.reading import reads_files, show_notices
@@ -54,10 +55,7 @@ def score(
         str | None, typer.Option(metavar="A,B", help="Write only these input columns before the results.")
     ] = None,
     raw_text: RawText = False,
-    any_language: Annotated[
-        bool,
-        typer.Option("--any-language", help="Score even posts in a language that the model does not know."),
-    ] = False,
+    any_language: AnyLanguage = False,
     settings: ModelSettings = None,
     threads: Threads = None,
     device: ScoringDevice = "cpu",

@@ -19,7 +19,7 @@ from moodgraph.scoring.parallel import chunks, default_threads, in_order
 from moodgraph.scoring.results import LONGEST_POST, renamings, result_table
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.text.features import restore_features
-from moodgraph.text.languages import in_other_script, strangeness
+from moodgraph.text.languages import in_other_language, in_other_script
 from moodgraph.text.tokens import tokenise
 from moodgraph.text.word_features import WordFeatures
 
@@ -107,8 +107,13 @@ class Model:
         if languages := self.manifest.get("languages"):
             tokens = getattr(encoded, "tokens", None) or tokenise(texts)
             logits[in_other_script(tokens, languages["scripts"])] = np.nan
-            if "strangeness" in languages and isinstance(self.features, WordFeatures):
-                logits[strangeness(tokens, self.features.vocabulary) > languages["strangeness"]] = np.nan
+            if (
+                "codes" in languages
+                and isinstance(self.features, WordFeatures)
+                and encoded.pieces is not None
+            ):
+                ranks, known = encoded.pieces[:, 0], len(self.features.vocabulary.words)
+                logits[in_other_language(tokens, ranks, known, languages["codes"])] = np.nan
         return logits
 
 

@@ -15,7 +15,7 @@ from moodgraph.arrays import Ints
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CHUNK_BYTES = 1_500_000  # large enough that most words repeat within a chunk
+_CHUNK_BYTES = 2_500_000  # large enough that most words repeat within a chunk
 _SMALLEST_CHUNK_BYTES = 20_000
 _MOST_THREADS = 8  # beyond this, they wait for Python and only add memory
 
@@ -46,7 +46,7 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > threads:
+            if len(running) > threads + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

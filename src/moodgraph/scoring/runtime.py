@@ -12,9 +12,9 @@ from moodgraph.scoring.folder import NETWORK, WORD_TABLE
 from moodgraph.text.batching import length_groups
 from moodgraph.text.features import Encoded
 
-# Both keep a call's arrays within the processor's cache.
-_BATCH_TOKENS = 2048
-_BATCH_WORDS = 256
+# Large enough that threads seldom wait for Python's lock, and small enough for the processor's cache.
+_BATCH_TOKENS = 8192
+_BATCH_WORDS = 1024
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 

@@ -6,6 +6,7 @@ directly after it (HK, MK). All tags are joined both ways (HH, MM, HM).
 
 import unicodedata
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Graphs(NamedTuple):
     edges: Flags
 
 
+@lru_cache(maxsize=1 << 16)
 def kind_of(word: str) -> Kind:
     if word in _STOP_WORDS:
         return Kind.NONE

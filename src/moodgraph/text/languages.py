@@ -1,17 +1,17 @@
 """Notice posts in a language that a model never learned, from the tokens that scoring has anyway."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 
-from moodgraph.arrays import Flags, Floats
+from moodgraph.arrays import Flags, Ints
 from moodgraph.text.normalise import LINK
 from moodgraph.text.tokens import Tokens
-from moodgraph.text.vocabulary import Vocabulary
 
-_FEWEST_LETTERS = 3  # fewer are a face, such as ಠ_ಠ
+_FEWEST_LETTERS = 2  # one alone is part of a face, such as (ツ)
 
 
 @cache
@@ -24,32 +24,49 @@ def scripts_in(characters: Iterable[str]) -> set[str]:
     return set(map(script_of, characters)) - {""}
 
 
-def _per_post(tokens: Tokens, per_word: Floats) -> Floats:
-    return np.bincount(tokens.posts(), per_word[tokens.ids], len(tokens.lengths)).astype(np.float64)
+def _per_post(tokens: Tokens, per_word: Ints) -> Ints:
+    running = np.concatenate([[0], per_word[tokens.ids].cumsum()])
+    return np.diff(running[tokens.lengths.cumsum()], prepend=0)
+
+
+def _lengths(words: list[str], counted: Iterable[object]) -> Ints:
+    lengths = np.fromiter(map(len, words), np.int64) * np.fromiter(counted, bool)
+    if LINK in words:
+        lengths[words.index(LINK)] = 0
+    return lengths
 
 
 def in_other_script(tokens: Tokens, scripts: Iterable[str]) -> Flags:
     """Posts with more letters outside `scripts` than in them."""
-    strange = scripts_in({word[0] for word in tokens.words}).difference(scripts)
-    if not strange:
+    found = list(map(script_of, map(itemgetter(0), tokens.words)))
+    if not (strange := set(found).difference(scripts, [""])):
         return np.zeros(len(tokens.lengths), bool)
-    found = [script_of(word[0]) if word != LINK else "" for word in tokens.words]
-    letters = np.array([len(word) * bool(script) for word, script in zip(tokens.words, found, strict=True)])
-    outside = _per_post(tokens, letters * np.array([script in strange for script in found]))
+    letters = _lengths(tokens.words, found)
+    outside = _per_post(tokens, letters * np.fromiter(map(strange.__contains__, found), bool))
     return (outside >= _FEWEST_LETTERS) & (2 * outside > _per_post(tokens, letters))
 
 
-def strangeness(tokens: Tokens, vocabulary: Vocabulary) -> Floats:
-    """Evidence that a post is in none of a large vocabulary's languages.
+def in_other_language(tokens: Tokens, ranks: Ints, known: int, codes: Collection[str]) -> Flags:
+    """Posts whose words are mostly unknown, and which CLD2 firmly puts in a language outside `codes`.
 
-    An unknown word counts for it. A known word counts against it, the more so the longer and commoner it is,
-    since short and rare strings occur in every language.
+    Either sign alone would refuse too much: rare inflections are unknown, and CLD2 misreads slang.
+    `ranks` gives each word's rank among the `known` words, or 0.
     """
-    words, row = tokens.words, vocabulary.rows.get
-    ranks = np.array([row(word, 0) for word in words])
-    letters = np.array(
-        [len(word) if word.isascii() and word.isalpha() and word != LINK else 0 for word in words]
-    )
-    commonness = np.log10(len(vocabulary.words) / np.maximum(ranks, 1))
+    words = tokens.words
+    letters = _lengths(words, map(str.isalpha, words))
+    # An unknown word counts 1. A known one counts against, the more so the longer and commoner it is, since
+    # short and rare strings occur in every language. Whole hundredths add up alike in any batch.
+    commonness = np.log10(known / np.maximum(ranks, 1))
     evidence = np.where(ranks == 0, 1.0, 0.5 - commonness * np.clip(letters - 1.5, 0.5, 3) / 3)
-    return _per_post(tokens, evidence * (letters > 1))
+    refused = _per_post(tokens, (100 * evidence * (letters > 1)).astype(np.int64)) > 100
+    if refused.any():
+        import pycld2
+
+        kept = (letters > 0)[tokens.ids] & np.repeat(refused, tokens.lengths)
+        lengths = np.bincount(tokens.posts()[kept], minlength=len(refused))[refused]
+        suspects = Tokens(words, tokens.ids[kept], lengths).to_lists()
+        guesses = (pycld2.detect(" ".join(post), isPlainText=True) for post in suspects)
+        refused[refused] = [
+            sure and best[2] >= 80 and best[1] not in codes for sure, _, (best, *_) in guesses
+        ]
+    return refused

@@ -1,7 +1,6 @@
 """From a token as it was typed to the words that a model sees."""
 
 import re
-from functools import lru_cache
 
 from moodgraph.text.normalise import MENTION
 
@@ -27,7 +26,7 @@ _NEGATED = {"can": "can", "won": "will", "shan": "shall", "ain": "is"} | {
     f"{verb}n": verb
     for verb in "do does did is are was were has have had could would should must need".split()  # noqa: SIM905
 }
-_NEGATIONS = {"cannot": ("can", "not")} | {
+NEGATIONS = {"cannot": ("can", "not")} | {
     stem + ending: (verb, "not") for stem, verb in _NEGATED.items() for ending in ("'t", "t")
 }
 _CLITICS = {"s", "m", "re", "ve", "ll", "d"}
@@ -38,7 +37,9 @@ _ALEF = str.maketrans("أإآ", "ااا")
 
 
 def _word(typed: str) -> str:
-    word = _ELONGATED.sub(r"\1\1", typed.lower())
+    word = typed.lower()
+    if _ELONGATED.search(word):
+        word = _ELONGATED.sub(lambda run: run[0][:2], word)
     if not word.isalpha():
         # Years, prices and telephone numbers say nothing by their digits, and may be private.
         word = _LONG_NUMBER.sub("000", word)
@@ -47,15 +48,14 @@ def _word(typed: str) -> str:
 
 def _words(typed: str) -> tuple[str, ...]:
     word = _word(typed)
-    if word in _NEGATIONS:
-        return _NEGATIONS[word]
+    if word in NEGATIONS:
+        return NEGATIONS[word]
     head, apostrophe, tail = word.partition("'")
     if not apostrophe:
         return (word,)
     return (head, f"'{tail}") if tail in _CLITICS else (f"{head}'", tail)
 
 
-@lru_cache(maxsize=1 << 16)
 def spell(typed: str) -> tuple[str, ...]:
     """Lower case, no elongation, "not" spelt out; a hashtag is followed by the words that it shows."""
     if len(typed) == 1:

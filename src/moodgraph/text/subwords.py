@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -21,11 +22,15 @@ def spoken(word: str) -> str:
     return word.lstrip("#:") or word
 
 
+def _marked(word: str) -> str:
+    marked = f"<{spoken(word)}>"
+    # Both ends of a long word say more than its middle.
+    return marked if len(marked) <= _WIDTH else marked[: _WIDTH - 6] + marked[-6:]
+
+
 def _hashed_grams(words: Sequence[str], buckets: int) -> Ints:
     """1 to `buckets` for each n-gram, and 0 past the word's end. Stable across machines and versions."""
-    marked = [f"<{word}>" for word in map(spoken, words)]
-    # Both ends of a long word say more than its middle.
-    kept = [word if len(word) <= _WIDTH else word[: _WIDTH - 6] + word[-6:] for word in marked]
+    kept = [f"<{word}>" if word.isalnum() and len(word) <= _WIDTH - 2 else _marked(word) for word in words]
     codes = np.array(kept, dtype=f"U{_WIDTH}").view(np.uint32).reshape(len(kept), _WIDTH)
     hashes, grams = codes * _FNV_PRIME, []
     for size in range(2, max(_GRAM_SIZES) + 1):
@@ -40,10 +45,12 @@ def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:
     """One line per word: `WORD_SLOTS` vocabulary rows, then n-gram rows. 0 marks an empty slot."""
     row = vocabulary.rows.get
     whole = np.zeros((len(words), WORD_SLOTS), np.int32)
-    whole[:, 0] = [row(word[2:] if word[:2] == "#:" else word, 0) for word in words]
-    for line, word in enumerate(words):
-        if word[0] == "#" and word[1:2] not in ":":
-            parts = vocabulary.unjoin(word[1:])[: WORD_SLOTS - 1]
-            whole[line, 1 : len(parts) + 1] = [row(part, 0) for part in parts]
+    whole[:, 0] = np.fromiter(map(row, words, repeat(0)), np.int32, len(words))
+    for line, word in [entry for entry in enumerate(words) if entry[1][0] == "#"]:
+        if word[1:2] == ":":
+            whole[line, 0] = row(word[2:], 0)
+        elif len(word) > 1:
+            for slot, part in enumerate(vocabulary.unjoin(word[1:])[: WORD_SLOTS - 1], 1):
+                whole[line, slot] = row(part, 0)
     grams = _hashed_grams(words, buckets)
     return np.concatenate([whole, np.where(grams > 0, grams + len(vocabulary.words), 0)], axis=1)

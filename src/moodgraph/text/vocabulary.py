@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from moodgraph.text.spelling import spell, tag_part
+from moodgraph.text.spelling import NEGATIONS, spell, tag_part
 from moodgraph.text.tokens import Tokens
 
 LONGEST_WORD = 40
@@ -20,7 +20,8 @@ class Vocabulary:
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
         self.rows = dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
-        self.read = lru_cache(maxsize=1 << 16)(self._read)
+        self.read = lru_cache(maxsize=1 << 17)(self._read)
+        self.unjoin = lru_cache(maxsize=1 << 16)(self._unjoin)
 
     @classmethod
     def count(cls, tokens: Tokens, min_count: int, most: int) -> "Vocabulary":
@@ -34,6 +35,9 @@ class Vocabulary:
 
     def _read(self, typed: str) -> tuple[str, ...]:
         """`spell`, then with the known words' help: mend doubled letters and split joined hashtags."""
+        word = typed.lower()
+        if word in self.rows and word.isalpha() and word not in NEGATIONS:
+            return (word,)
         words: list[str] = []
         for word in spell(typed):
             if part := tag_part(word):
@@ -44,30 +48,36 @@ class Vocabulary:
 
     def mend(self, word: str) -> str:
         """The known word that differs by doubled letters, as "happy" does from "haappy"."""
-        if word in self.rows or len(word) > LONGEST_WORD:
+        if word in self.rows or len(word) > LONGEST_WORD or not _DOUBLED.search(word):
             return word
         guesses = [word[: pair.start()] + word[pair.start() + 1 :] for pair in _DOUBLED.finditer(word)]
         if len(guesses) > 1:
             guesses.append(_DOUBLED.sub(r"\1", word))
         return min(filter(self.rows.__contains__, guesses), key=self.rows.__getitem__, default=word)
 
-    def unjoin(self, joined: str) -> list[str]:
+    @cached_property
+    def _longest(self) -> dict[str, int]:
+        """For four first letters, the length of the longest word that may be part of a hashtag."""
+        return {word[:4]: len(word) for word in sorted(self.words, key=len) if 4 <= len(word) <= 16}
+
+    def _unjoin(self, joined: str) -> list[str]:
         """The likeliest known words behind "worstairlineever", by Zipf's law."""
         joined = self.mend(joined)
         if joined in self.rows or not 6 <= len(joined) <= LONGEST_WORD:
             return [joined]
-        best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
-        for start in range(len(joined)):
-            if start not in best:
-                continue
-            cost, words = best[start]
-            for end in range(start + 1, min(start + 16, len(joined)) + 1):
-                if rank := self.rows.get(joined[start:end]):
-                    total = cost + math.log(10 * rank)
-                    if end not in best or total < best[end][0]:
-                        best[end] = total, [*words, joined[start:end]]
-        cost, words = best.get(len(joined), (math.inf, []))
-        # Any string falls into single letters; real words cost little for their length.
-        if cost > 2.5 * len(joined):
+        size, rank_of, longest = len(joined), self.rows.get, self._longest.get
+        # Any string falls into single letters; real words are likely enough for their length.
+        unlikely = math.exp(2.5 * size)
+        odds, starts = [1.0] + [unlikely] * size, [0] * (size + 1)
+        for start in range(size):
+            if (so_far := odds[start] * 10) < unlikely:
+                for end in range(start + 1, min(start + longest(joined[start : start + 4], 3), size) + 1):
+                    if (rank := rank_of(joined[start:end])) and so_far * rank < odds[end]:
+                        odds[end], starts[end] = so_far * rank, start
+        if odds[size] >= unlikely:
             return [joined]
-        return [plain for word in words for plain in spell(word)]
+        words: list[str] = []
+        while size:
+            word, size = joined[starts[size] : size], starts[size]
+            words[:0] = NEGATIONS.get(word) or [word]
+        return words

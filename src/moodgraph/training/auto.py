@@ -3,26 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from moodgraph.scoring.model import bundled_names
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import validate
 from moodgraph.training.train import fit_method
 
-_MOST_FOR_ACCURATE = 20_000  # posts; beyond this, tuning an encoder takes hours on a CPU
-_MOST_FOR_LOGISTIC = 200_000  # beyond this, it is slow and the networks are ahead
-_FEWEST_FROM_SCRATCH = 10_000  # below this, a network needs a start from elsewhere
+_FEWEST_FROM_SCRATCH = 10_000  # posts; below this, a network needs a start from elsewhere
 
 
 def _candidates(job: Job) -> dict[str, dict[str, Any]]:
-    posts = len(job.train)
     tried: dict[str, dict[str, Any]] = {"tuned fast": {"start": "fast"}}
-    if "accurate" in bundled_names() and posts <= _MOST_FOR_ACCURATE:
-        tried["tuned accurate"] = {"start": "accurate"}
-    if posts >= _FEWEST_FROM_SCRATCH or job.unlabelled is not None:
+    if len(job.train) >= _FEWEST_FROM_SCRATCH or job.unlabelled is not None:
         tried["cnn+dgcnn"] = {"method": "cnn+dgcnn"}
-    if posts <= _MOST_FOR_LOGISTIC:
-        tried["logistic"] = {"method": "logistic"}
-    return tried
+    return tried | {"logistic": {"method": "logistic"}}
 
 
 def train_auto(job: Job) -> Fitted:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.inputs import as_strings
@@ -29,9 +28,7 @@ _AS_TAUGHT = {"temperature": 1.0, "prior": "teacher"}
 def _given(texts_and_labels: tuple[Any, Any], names: list[str]) -> Labelled:
     rows = usable_rows(*texts_and_labels)
     classes = class_numbers(rows["label"], names)
-    return Labelled(
-        rows["text"], classes, balancing_weights(classes), np.eye(len(names), dtype=np.float32)[classes]
-    )
+    return Labelled(rows["text"], classes, balancing_weights(classes))
 
 
 def distil(
@@ -77,13 +74,7 @@ def distil(
     if not held:
         count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
         held, rows = part(rows[:count]), rows[count:]
-    train = part(rows)
-    if given:
-        arrays = (
-            np.concatenate([getattr(p, name) for p in (train, given)])
-            for name in ("classes", "weights", "shares")
-        )
-        train = Labelled(pl.concat([train.texts, given.texts]), *arrays)
+    train = Labelled.joined([part(rows), given]) if given else part(rows)
     job = Job(train, held, names, chosen, None if unlabelled is None else as_strings(unlabelled))
     job.say(f"Training on {len(train):,} posts; validating on {len(held):,}.")
     return finish(

@@ -29,6 +29,18 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
+        """If one part has `shares`, the others' classes become shares of 1."""
+        shares = None
+        if widths := [part.shares.shape[1] for part in parts if part.shares is not None]:
+            certain = np.eye(widths[0], dtype=np.float32)
+            shares = np.concatenate([certain[p.classes] if p.shares is None else p.shares for p in parts])
+        classes, weights = (
+            np.concatenate([getattr(p, name) for p in parts]) for name in ("classes", "weights")
+        )
+        return cls(pl.concat([part.texts for part in parts]), classes, weights, shares)
+
 
 @dataclass(frozen=True)
 class Job:

@@ -15,6 +15,7 @@ from moodgraph.analysis.metrics import confusion, overall
 from moodgraph.arrays import Ints
 from moodgraph.errors import InputError
 from moodgraph.progress import progress_bar
+from moodgraph.text.batching import length_groups
 from moodgraph.text.features import Encoded
 from moodgraph.training.calibration import fit_balanced
 from moodgraph.training.checkpoints import Checkpoint
@@ -23,6 +24,7 @@ from moodgraph.training.job import Job
 from moodgraph.training.optimiser import Optimiser
 from moodgraph.training.options import Device, TrainOptions
 
+_TOKENS_AT_ONCE = 16_384
 _POOL = 16  # batches that are sorted by length together: little padding, and still well mixed
 
 
@@ -114,12 +116,15 @@ def fit(
             losses = []
             for step in range(state["step"], end):
                 rows = batches[step % per_epoch]
-                logits = network(network_inputs(network, train, rows))[0]
-                errors = nn.functional.cross_entropy(logits, targets[rows], reduction="none")
-                loss = (errors * weights[rows]).sum() / min(schedule.batch_size, len(job.train))
-                torch.autograd.backward(loss)
+                losses.append(0.0)
+                # One very long post must not pad its whole batch.
+                for group in length_groups(train.sizes[rows], _TOKENS_AT_ONCE):
+                    logits = network(network_inputs(network, train, part := rows[group]))[0]
+                    errors = nn.functional.cross_entropy(logits, targets[part], reduction="none")
+                    loss = (errors * weights[part]).sum() / min(schedule.batch_size, len(job.train))
+                    torch.autograd.backward(loss)
+                    losses[-1] += loss.item()
                 optimiser.step(min((step + 1) / (0.05 * total), 1 - step / total), schedule.batch_size)
-                losses.append(loss.item())
                 show(step / total, f"epoch {epoch + 1} of {schedule.epochs}")
 
             check = {"epoch": end / per_epoch, "loss": float(np.mean(losses))}
