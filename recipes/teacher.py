@@ -1,0 +1,48 @@
+"""Tune an English encoder on the labelled posts. It teaches `fast`.
+
+    python recipes/teacher.py DATA_FOLDER -o FOLDER [--seed N]
+
+Run it again to go on after a stop.
+"""
+
+import argparse
+from pathlib import Path
+
+import polars as pl
+from corpus import labelled_posts
+
+import moodgraph
+
+ENCODER = "intfloat/e5-small-v2"
+# Posts taken from each source; None takes all.
+MIX = {"semeval": None, "semeval2018_valence": None, "dynasent": None, "tweet_sentiment_extraction": 5000}
+VALIDATION_POSTS = 1500
+
+
+def train_teacher(data: Path, folder: Path, seed: int) -> moodgraph.Model:
+    posts = labelled_posts(data).sample(fraction=1, shuffle=True, seed=seed)
+    train = pl.concat(posts.filter(source=name, development=False)[:most] for name, most in MIX.items())
+    held = posts.filter(pl.col("source").is_in(list(MIX)), "development")[:VALIDATION_POSTS]
+    model = moodgraph.train(
+        train["text"],
+        train["label"],
+        encoder=ENCODER,
+        validation=(held["text"], held["label"]),
+        epochs=1,
+        prior="uniform",
+        seed=seed,
+        checkpoints=f"{folder}.checkpoints",
+        resume=True,
+        verbose=True,
+    )
+    model.save(folder)
+    return model
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    train_teacher(arguments.data, arguments.output, arguments.seed)
