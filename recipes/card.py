@@ -34,8 +34,8 @@ def describe(model: Model, data: Path) -> None:
     sources = "\n".join(f"| {source.credit} | {source.licence} |" for source in SOURCES)
     model.manifest["about"] = {
         "name": "fast",
-        "accuracy": f"On the SemEval-2017 test set of English tweets, it is right {semeval['accuracy']:.0%} of "
-        f"the time, with a macro recall of {semeval['macro_recall']:.0%}.",
+        "accuracy": f"On the SemEval-2017 test set of English tweets, it is right "
+        f"{semeval['accuracy']:.0%} of the time, with a macro recall of {semeval['macro_recall']:.0%}.",
         "sections": {
             "Data": f"| Source; who labelled it | Licence |\n| --- | --- |\n{sources}\n{_OTHER_SOURCES}\n\n"
             "Sentiment140 and the unlabelled posts taught the word vectors. Those with an emoticon or a "

@@ -1,4 +1,4 @@
-"""Tune an English encoder on the labelled posts. It teaches `fast`.
+"""Tune an English encoder on the labelled posts, as a teacher for `moodgraph distil`.
 
     python recipes/teacher.py DATA_FOLDER -o FOLDER [--seed N]
 
