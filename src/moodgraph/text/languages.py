@@ -26,11 +26,12 @@ def scripts_in(characters: Iterable[str]) -> set[str]:
 
 def _per_post(tokens: Tokens, per_word: Ints) -> Ints:
     running = np.concatenate([[0], per_word[tokens.ids].cumsum()])
-    return np.diff(running[tokens.lengths.cumsum()], prepend=0)
+    sums: Ints = np.diff(running[tokens.lengths.cumsum()], prepend=0)
+    return sums
 
 
 def _lengths(words: list[str], counted: Iterable[object]) -> Ints:
-    lengths = np.fromiter(map(len, words), np.int64) * np.fromiter(counted, bool)
+    lengths: Ints = np.fromiter(map(len, words), np.int64) * np.fromiter(counted, bool)
     if LINK in words:
         lengths[words.index(LINK)] = 0
     return lengths
