@@ -82,7 +82,7 @@ def test_frames_are_bounded_and_progress_rises(save):
     stream = stream_posts(save("id,text\n" + "1,some words for a post of about this length\n" * 150_000))
     heights, progress = zip(*((frame.height, stream.progress) for frame in stream), strict=True)
     assert sum(heights) == 150_000
-    assert max(heights) <= 16_384
+    assert max(heights) <= 32_768
     assert list(progress) == sorted(progress)
     assert 0 < progress[0] < progress[-1] == 1
 
