@@ -7,15 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Batch, Ints
+from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
 from moodgraph.text import dependency
-from moodgraph.text.batching import windows
 from moodgraph.text.expansion import EXPANSIONS, MOST_NODES, SPACES, Additions, NeighbourIndex, with_additions
-from moodgraph.text.graph import kind_of, post_graphs
+from moodgraph.text.graph import Graphs
 from moodgraph.text.tokens import Tokens, split
 from moodgraph.text.vocabulary import Vocabulary
-from moodgraph.text.word_features import WINDOW, EncodedWords, WordFeatures
+from moodgraph.text.word_features import EncodedWords, WordFeatures
 
 _INDEX_FILE = "neighbours.bin"
 
@@ -63,25 +62,20 @@ class EncodedGraphs(EncodedWords):
         self._added = None
         if features.expansion != "none":
             tokens, self._added = _additions(tokens, features)
-        super().__init__(tokens, WordFeatures(features.vocabulary, features.buckets, graph=False))
-        self._word_kinds = np.fromiter(map(kind_of, tokens.words), np.int8)
+        super().__init__(tokens, features)
 
-    def batch(self, rows: Ints) -> Batch:
-        positions, mask = windows(self._starts[rows], self.sizes[rows], WINDOW)
-        words, lines = self.tokens.ids[positions], (-1, mask.shape[2])
-        kinds = (self._word_kinds[words] * mask).reshape(lines)
+    def _graphs(self, rows: Ints, positions: Ints, words: Ints, mask: Flags) -> Graphs:
+        assert self._kinds is not None
         if self._offsets is None:
-            graphs = post_graphs(words.reshape(lines), kinds)
+            graphs = super()._graphs(rows, positions, words, mask)
         else:
-            offsets = self._offsets[positions].reshape(lines)
-            graphs = dependency.tree_graphs(words.reshape(lines), kinds, offsets, mask.reshape(lines))
+            lines, kinds = self._lines(words, mask)
+            offsets = self._offsets[positions].reshape(lines.shape)
+            graphs = dependency.tree_graphs(lines, kinds, offsets, mask.reshape(lines.shape))
         if self._added is not None:
             added = Additions(*(part[rows].repeat(mask.shape[1], axis=0) for part in self._added))
-            graphs = with_additions(graphs, added, self._word_kinds)
-        batch: Batch = {"token_words": words, "token_mask": mask}
-        for name, array in zip(("node_words", "node_kinds", "edges"), graphs, strict=True):
-            batch[name] = array.reshape(words.shape[:2] + array.shape[1:])
-        return batch
+            graphs = with_additions(graphs, added, self._kinds)
+        return graphs
 
 
 @dataclass(frozen=True)

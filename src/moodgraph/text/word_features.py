@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Batch, Ints
+from moodgraph.arrays import Batch, Flags, Ints
 from moodgraph.text.batching import windows
-from moodgraph.text.graph import kind_of, post_graphs
+from moodgraph.text.graph import Graphs, kind_of, post_graphs
 from moodgraph.text.subwords import pieces
 from moodgraph.text.tokens import Tokens, split
 from moodgraph.text.vocabulary import Vocabulary
@@ -33,11 +33,20 @@ class EncodedWords:
         words = self.tokens.ids[positions]
         batch: Batch = {"token_words": words, "token_mask": mask}
         if self._kinds is not None:
-            lines = -1, words.shape[2]
-            graphs = post_graphs(words.reshape(lines), (self._kinds[words] * mask).reshape(lines))
+            graphs = self._graphs(rows, positions, words, mask)
             for name, array in zip(("node_words", "node_kinds", "edges"), graphs, strict=True):
                 batch[name] = array.reshape(words.shape[:2] + array.shape[1:])
         return batch
+
+    def _graphs(self, rows: Ints, positions: Ints, words: Ints, mask: Flags) -> Graphs:
+        """One graph for each window."""
+        return post_graphs(*self._lines(words, mask))
+
+    def _lines(self, words: Ints, mask: Flags) -> tuple[Ints, Ints]:
+        """Words and their kinds, with a line for each window."""
+        assert self._kinds is not None
+        shape = -1, words.shape[2]
+        return words.reshape(shape), (self._kinds[words] * mask).reshape(shape)
 
 
 @dataclass(frozen=True)
