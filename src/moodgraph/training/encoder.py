@@ -1,9 +1,10 @@
 """Tune a pretrained encoder as the text view, alone or fused with a graph view."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from moodgraph.errors import InputError
 from moodgraph.nets.build import build, spec
@@ -18,6 +19,14 @@ from moodgraph.training.multiview import network_spec, view_spec, word_features
 from moodgraph.training.multiview_settings import MultiViewSettings
 from moodgraph.training.pretrained import load_encoder
 from moodgraph.training.start_vectors import start_table
+
+
+def open_encoder(name: str) -> tuple[EncoderFeatures, dict[str, Any], dict[str, Tensor]]:
+    """A pretrained encoder's features, its configuration as JSON, and its weights."""
+    tokenizer, pretrained = load_encoder(name)
+    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0)
+    config = {key: value for key, value in pretrained.config.to_diff_dict().items() if key[0] != "_"}
+    return features, config, pretrained.state_dict()
 
 
 def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
@@ -38,15 +47,14 @@ def train_encoder(job: Job) -> Fitted:
     if text not in TEXT_VIEWS or graph not in ("", *GRAPH_VIEWS) or job.options.fusion != "end-to-end":
         raise InputError("--encoder goes with --method bert, bert+dgcnn or bert+segbert, fused end-to-end.")
     settings = job.options.method_settings(MultiViewSettings(hidden=128, dropout=0.1))
-    tokenizer, pretrained = load_encoder(str(job.options.encoder))
+    features, config, pretrained = open_encoder(str(job.options.encoder))
     words, vectors = word_features(job, settings, graph=True) if graph else (None, None)
     if words and type(words) is not WordFeatures:
         if settings.graph != "co-occurrence" or settings.expansion != "none":
             raise InputError("--encoder joins only the plain post graph. Leave out graph and expansion.")
         words = WordFeatures(words.vocabulary, words.buckets, graph=True)
-    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0, words)
+    features = replace(features, words=words)
 
-    config = {name: value for name, value in pretrained.config.to_diff_dict().items() if name[0] != "_"}
     views = {"encoder": spec(EncoderView, config=config)}
     if words:
         description = network_spec(
@@ -57,7 +65,7 @@ def train_encoder(job: Job) -> Fitted:
         description = spec(MultiView, words=None, views=views, **head)
     network = build(description)
     assert isinstance(network, MultiView)
-    network.get_submodule("views.encoder.encoder").load_state_dict(pretrained.state_dict(), strict=False)
+    network.get_submodule("views.encoder.encoder").load_state_dict(pretrained, strict=False)
     del pretrained
     if words and network.words and vectors is not None:
         start_table(network.words, words, vectors)

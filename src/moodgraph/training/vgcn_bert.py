@@ -9,11 +9,9 @@ from moodgraph.errors import InputError
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.multiview import MultiView
 from moodgraph.nets.vgcn import VgcnView
-from moodgraph.text.encoder_features import EncoderFeatures
-from moodgraph.training.encoder import encoder_schedule
+from moodgraph.training.encoder import encoder_schedule, open_encoder
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import fit
-from moodgraph.training.pretrained import load_encoder
 from moodgraph.training.vocabulary_graph import strongest_edges, vocabulary_graph
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -32,9 +30,7 @@ class VgcnSettings:
 
 def train_vgcn_bert(job: Job) -> Fitted:
     settings, encoder = job.options.method_settings(VgcnSettings()), job.options.encoder or DEFAULT_ENCODER
-    tokenizer, pretrained = load_encoder(encoder)
-    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0)
-    config = {name: value for name, value in pretrained.config.to_diff_dict().items() if name[0] != "_"}
+    features, config, pretrained = open_encoder(encoder)
     train = features.encode(job.train.texts)
     seen, nodes = np.unique(train.ids, return_inverse=True)
     neighbours, shares = strongest_edges(vocabulary_graph(nodes, train.sizes, len(seen)), settings.neighbours)
@@ -45,7 +41,7 @@ def train_vgcn_bert(job: Job) -> Fitted:
     network = build(description)
     view = network.get_submodule("views.vgcn")
     assert isinstance(view, VgcnView)
-    view.encoder.load_state_dict(pretrained.state_dict(), strict=False)
+    view.encoder.load_state_dict(pretrained, strict=False)
     view.neighbours[seen], view.shares[seen] = torch.tensor(neighbours), torch.tensor(shares)
     del pretrained
 
