@@ -1,6 +1,5 @@
 """The pages in a real browser."""
 
-import shutil
 from datetime import date
 
 import pytest
@@ -11,16 +10,6 @@ from moodgraph.report.training_page import write_training_page
 MARKUP = "</script><img src=x onerror=alert(1)>\"'{{7*7}}"
 # Words that mean something to JavaScript or Vega.
 AWKWARD = ["__proto__", "constructor", "a.b[0]\\"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs a browser: install chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 def wait_for_charts(page):

@@ -21,6 +21,7 @@ COMMANDS = [
     "distil",
     "compare",
     "accounts",
+    "serve",
 ]
 
 

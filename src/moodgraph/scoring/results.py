@@ -14,6 +14,7 @@ LONGEST_POST = 30_000  # characters
 EMPTY = "no text"
 TOO_LONG = f"longer than {LONGEST_POST:,} characters"
 UNKNOWN_LANGUAGE = "in a language that the model does not know"
+TEXT_RESULTS = ("prediction", "note")  # the other columns hold numbers
 _DECIMALS = 6  # later digits are float32 noise
 
 

@@ -1,0 +1,167 @@
+import asyncio
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import moodgraph
+from moodgraph.server.batcher import Batcher
+from moodgraph.server.limits import MOST_BODY_BYTES, MOST_POSTS, Allowance, Refusal
+
+POSTS = [
+    "so good",
+    "",
+    None,
+    "two\nlines\u2028of rubbish",
+    "cut off \ud83d",
+    "x" * 30_001,
+    "Очень плохо",
+    "😍",
+]
+
+
+def results(texts):
+    return moodgraph.score(texts).drop("text").to_dicts()
+
+
+def same(found, expected):
+    return found == [pytest.approx(row, abs=1e-5) for row in expected]
+
+
+def test_results_equal_those_in_python(server):
+    status, answer = server.ask("/score", {"texts": POSTS})
+    assert status == 200
+    assert same(answer["results"], results(POSTS))
+    assert server.ask("/score", {"texts": []}) == (200, {"results": []})
+    assert server.ask("/score", {"texts": [float("nan")]})[1]["results"][0]["note"] == "no text"
+    assert server.ask("/explain", {"text": "awful app"}) == (200, moodgraph.load().explain("awful app"))
+    assert server.ask("/health") == (200, {"status": "ok", "queued_posts": 0})
+
+
+def test_concurrent_requests_each_get_their_own_results(server):
+    asked = [[f"{'great ' * number}but late", "awful"][: 1 + number % 2] for number in range(64)]
+    with ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda texts: server.ask("/score", {"texts": texts})[1], asked))
+    assert all(same(answer["results"], results(texts)) for texts, answer in zip(asked, answers, strict=True))
+
+
+def test_waiting_requests_share_a_batch(monkeypatch):
+    model, sizes = moodgraph.load(threads=1), []
+    scoring = model.results
+    monkeypatch.setattr(model, "results", lambda texts, threads: sizes.append(len(texts)) or scoring(texts))
+
+    async def ask():
+        batcher = Batcher(model)
+        return await asyncio.gather(*(batcher.score(["fine"]) for _ in range(20)))
+
+    assert len(asyncio.run(ask())) == 20
+    assert sizes == [20]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "cause"),
+    [
+        ("/score", b"{texts", 422, "not JSON"),
+        ("/score", b"[" * 100_000, 422, "not JSON"),
+        ("/score", b'{"texts": ["\xe9"]}', 422, "UTF-8"),
+        ("/score", b'["a post"]', 422, "list of texts"),
+        ("/score", {"texts": "a post"}, 422, "list of texts"),
+        ("/score", {"texts": ["a", {"b": 1}]}, 422, "texts[1]"),
+        ("/score", {"texts": ["a"] * (MOST_POSTS + 1)}, 422, "5,000"),
+        ("/score", b" " * (MOST_BODY_BYTES + 1), 413, "4,000,000"),
+        ("/score", [b" " * MOST_BODY_BYTES, b" "], 413, "4,000,000"),
+        ("/explain", {"texts": ["a"]}, 422, "no text"),
+        ("/explain", {"text": " "}, 422, "not scored"),
+    ],
+    ids=range(11),
+)
+def test_refusals_give_a_reason(server, path, body, status, cause):
+    found, answer = server.ask(path, body)
+    assert found == status
+    assert cause in answer["detail"]
+
+
+def test_without_a_token_only_local_names_are_answered(server):
+    assert server.ask("/score", {"texts": []}, Host="localhost:1")[0] == 200
+    assert server.ask("/score", {"texts": []}, Host="localhost.example.org")[0] == 403
+
+
+def test_the_description_matches_the_answers(server):
+    described = server.ask("/openapi.json")[1]["paths"]
+
+    def fields(path):
+        return described[path]["post"]["responses"]["200"]["content"]["application/json"]["schema"][
+            "properties"
+        ]
+
+    assert list(fields("/score")["results"]["items"]["properties"]) == list(results(["fine"])[0])
+    assert list(fields("/explain")) == list(moodgraph.load().explain("fine"))
+
+
+def test_a_token_guards_scoring_and_nothing_private_is_logged(start):
+    server = start(MOODGRAPH_TOKEN="open-sesame")
+    body = {"texts": ["my private words"], "text": "my private words"}
+    for path in "/score", "/explain":
+        assert server.ask(path, body)[0] == 401
+        assert server.ask(path, body, Authorization="Bearer open-s\xe9same")[0] == 401
+        assert server.ask(f"{path}?q=private", body, Authorization="Bearer open-sesame")[0] == 200
+    assert server.ask("/score", b"private", Authorization="Bearer open-sesame")[0] == 422
+    assert server.ask("/health")[0] == 200
+    assert server.stop() == ""
+
+
+def test_refusals_to_start(cli, server, monkeypatch):
+    monkeypatch.delenv("MOODGRAPH_TOKEN", raising=False)
+    for options, cause in [
+        (["--host", "0.0.0.0"], "MOODGRAPH_TOKEN"),
+        (["--token", "short"], "8 or more"),
+        (["--port", server.port], "in use"),
+    ]:
+        run = cli("serve", *options)
+        assert run.status == 2
+        assert cause in run.err
+
+
+def test_a_full_queue_refuses_and_sigterm_answers_what_was_taken(start):
+    server = start("--max-queue", "10", "--threads", "1")
+    slow = {"texts": [f"post {number} " + "a b " * 190 for number in range(MOST_POSTS)]}
+    with ThreadPoolExecutor() as pool, server.connect() as half_sent:
+        body = json.dumps({"texts": []}).encode()
+        half_sent.request("POST", "/score", body[:5], {"Content-Length": len(body)})
+        taken = pool.submit(server.ask, "/score", slow)
+        while not server.ask("/health")[1]["queued_posts"]:
+            assert not taken.done()
+        status, answer = server.ask("/score", {"texts": ["one more"]})
+        assert (status, answer["detail"][:17]) == (503, "The queue is full")
+        server.process.terminate()
+        assert len(taken.result()[1]["results"]) == MOST_POSTS
+        time.sleep(0.3)  # long enough for it to leave, were it not waiting
+        half_sent.send(body[5:])
+        assert half_sent.getresponse().status == 200
+    assert server.process.wait(30) == 0
+
+
+def test_an_allowance_is_given_back():
+    allowance = Allowance(10, "posts")
+    with allowance.share() as first:
+        first(8)
+        with pytest.raises(Refusal), allowance.share() as second:
+            second(2)
+            second(1)
+        assert allowance.used == 8
+    assert allowance.used == 0
+
+
+def test_the_pages_work_offline_and_keep_text_as_text(server, browser):
+    page, fetched = browser.new_page(), []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(server.url)
+    page.fill("#post", "<b>lovely</b> day")
+    page.click("button")
+    page.locator("#tokens span").first.wait_for()
+    assert page.inner_text("#verdict") == "positive"
+    assert page.inner_text("#tokens").replace(" ", "") == "<b>lovely</b>day"
+    page.click("text=The API")
+    page.get_by_text("One result for each post").wait_for()
+    assert all(url.startswith((server.url, "data:")) for url in fetched)
