@@ -33,8 +33,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "sklearn":
-        return import_module("moodgraph.sklearn")
+    if name in ("sklearn", "spark"):
+        return import_module(f"moodgraph.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'moodgraph' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,7 +1,7 @@
 """Take posts in the caller's container, and hand the results back in the same kind."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -31,10 +31,15 @@ def table_and_texts(posts: Any, text_column: str | None) -> tuple[Any, pl.Series
     return texts.to_frame(texts.name or "text"), texts
 
 
-def with_results(table: Any, results: pl.DataFrame, labels: Sequence[str]) -> Any:
-    moved = renamings(table.columns, labels)
+def renamed_with_warning(columns: Iterable[Any], labels: Sequence[str]) -> dict[str, str]:
+    moved = renamings(columns, labels)
     for notice in renaming_notices(moved):
         warnings.warn(notice, stacklevel=3)
+    return moved
+
+
+def with_results(table: Any, results: pl.DataFrame, labels: Sequence[str]) -> Any:
+    moved = renamed_with_warning(table.columns, labels)
     if isinstance(table, pl.DataFrame):
         return (table.rename(moved) if moved else table).hstack(results)
     import pandas
