@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.labels import clean_labels
-from moodgraph.scoring.model import Model
 from moodgraph.training.options import Device, Fusion, Prior
 
 with needs_extra("train"):
@@ -75,7 +74,7 @@ class PostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         names, given = clean_labels(y), np.asarray(y).ravel()
         self.model_ = train(X, names, **options)
         # scikit-learn wants an answer for every row, also in a script that the training posts lacked.
-        self._scorer = Model(self.model_.manifest | {"languages": {}}, self.model_.files)
+        self._scorer = self.model_.in_any_language()
 
         pairs = Counter(zip(names.to_list(), given.tolist(), strict=True))
         commonest = {name: label for (name, label), _ in reversed(pairs.most_common())}

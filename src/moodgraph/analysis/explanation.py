@@ -1,6 +1,5 @@
 """Each token's effect on a prediction, found by leaving the token out. Works for any model."""
 
-from copy import copy
 from itertools import pairwise
 from typing import Any
 
@@ -48,8 +47,7 @@ def _effects(model: Model, text: str, passages: list[list[Span]], predicted: int
         ]
     distinct = {variant: row for row, variant in enumerate(dict.fromkeys(wholes + variants))}
     # The post as a whole has passed the language check, which a fragment of it might not.
-    lenient = copy(model)
-    lenient.manifest = model.manifest | {"languages": {}}
+    lenient = model.in_any_language()
     # With nothing left to read, every class is as likely as any other.
     chances = np.nan_to_num(lenient.probabilities(list(distinct))[:, predicted], nan=1 / len(model.labels))
     effects: Floats = chances[[distinct[text] for text in wholes]] - chances[[distinct[v] for v in variants]]

@@ -1,6 +1,6 @@
 """The posts that count as opinions: scored, not reposts, and each text once."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -13,7 +13,7 @@ from moodgraph.arrays import Floats, Ints
 from moodgraph.errors import InputError
 from moodgraph.io import PostStream
 from moodgraph.progress import progress_bar
-from moodgraph.scoring.model import DEFAULT_MODEL, Model, as_model
+from moodgraph.scoring.model import DEFAULT_MODEL, Model, as_model, bundled_names
 from moodgraph.scoring.parallel import default_threads, in_order
 from moodgraph.scoring.results import LONGEST_POST, polar_labels
 from moodgraph.text.normalise import duplicate_keys
@@ -32,6 +32,13 @@ def posts_with_progress(stream: PostStream, shown: bool = True) -> Iterator[pl.D
             yield frame
             rows += len(frame)
             show(stream.progress, f"{rows:,} posts")
+
+
+def over_frames(
+    model: Model | None, work: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
+) -> Iterator[pl.DataFrame]:
+    """`work` on all cores, in parts that suit the model if it calls one."""
+    return model.over_frames(work, frames) if model else in_order(work, frames, default_threads())
 
 
 def text_keys(texts: pl.Series) -> pl.Series:
@@ -99,13 +106,14 @@ class Judge:
 
 
 def _model_behind(posts: pl.DataFrame, labels: list[str]) -> Model | None:
-    """A scored file does not name its model, but the default one is known by its results."""
-    model = as_model(DEFAULT_MODEL)
-    if model.labels != labels:
-        return None
+    """A scored file does not name its model, but a bundled one is known by its results."""
     some = posts.gather_every(1 + len(posts) // _SPOT_CHECKS)
-    same = np.allclose(model.probabilities(some["text"]), some["probabilities"].to_numpy(), atol=1e-4)
-    return model if same else None
+    for model in map(as_model, sorted(bundled_names(), key=DEFAULT_MODEL.__ne__)):
+        if model.labels != labels:
+            return None
+        if np.allclose(model.probabilities(some["text"]), some["probabilities"].to_numpy(), atol=1e-4):
+            return model
+    return None
 
 
 def gather_opinions(
@@ -119,8 +127,7 @@ def gather_opinions(
         basics = frame.select("text", "id", "created_at", repost=IS_REPOST)
         return basics.hstack([text_keys(frame["text"]), *judge(frame), *kept])
 
-    threads = judge.model.threads if judge.model else default_threads()
-    rows = pl.concat(in_order(judged, frames, threads))
+    rows = pl.concat(over_frames(judge.model, judged, frames))
     rows = rows.with_columns(
         pl.col("note").fill_null(pl.when(pl.col("key").is_null()).then(pl.lit(WORDLESS)))
     )

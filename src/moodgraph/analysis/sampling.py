@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.opinions import IS_REPOST, Judge, margins, text_keys
+from moodgraph.analysis.opinions import IS_REPOST, Judge, margins, over_frames, text_keys
 from moodgraph.analysis.stored import without_results
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, read_table
@@ -15,7 +15,6 @@ from moodgraph.io.columns import plain
 from moodgraph.io.layout import distinct
 from moodgraph.labels import clean_labels
 from moodgraph.scoring.model import Model
-from moodgraph.scoring.parallel import default_threads, in_order
 
 # The sheet says in this column how it was drawn, which decides whether it can correct shares.
 DRAWN = "sample"
@@ -76,7 +75,7 @@ def draw_sample(
 
     seen = []
     best: list[pl.DataFrame] = []
-    for part in in_order(ranked, frames, default_threads()):
+    for part in over_frames(judge.model if judge else None, ranked, frames):
         seen.append(part["key"].to_numpy().copy())
         best = [pl.concat([*best, part]).sort("rank", "key", maintain_order=True)]
         best = [best[0].filter(pl.col("key").is_first_distinct()).head(size)]

@@ -19,7 +19,7 @@ from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions, find_column, stream_posts
 from moodgraph.io.columns import listed, plain
 from moodgraph.io.files import PathLike, Paths, as_list
-from moodgraph.scoring.model import DEFAULT_MODEL, Model
+from moodgraph.scoring.model import Model
 
 Figures = dict[str, Any]
 
@@ -38,14 +38,14 @@ def _group_column(posts: pl.DataFrame, name: str, reading: ReadOptions) -> str:
     raise InputError(f"There is no column {name!r}. Give --by one of: {listed(present)}.")
 
 
-def _model_figures(model: Model | None, name: str) -> Figures | None:
+def _model_figures(model: Model | None, name: str | None) -> Figures | None:
     if model is None:
         return None
-    metrics = model.manifest["metrics"]
+    metrics, about = model.manifest["metrics"], model.manifest.get("about", {})
     return {
-        "name": name,
+        "name": name or about.get("name", "custom"),
         "method": model.manifest["method"],
-        "known_accuracy": model.manifest.get("about", {}).get("accuracy"),
+        "known_accuracy": about.get("accuracy"),
         "validation": {key: metrics[key] for key in ("posts", "accuracy", "macro_f1")},
     }
 
@@ -84,7 +84,7 @@ def report_figures(
     if accounts is None:
         frames = posts_with_progress(stream_posts(files, reading, notices), verbose)
     else:
-        from moodgraph.analysis.stances import read_accounts
+        from moodgraph.report.stances import read_accounts
 
         study = read_accounts(accounts, files, edges, reading, notices)
         frames = study.frames()
@@ -122,7 +122,7 @@ def report_figures(
         "examples": example_posts(opinions),
         "hashtag_network": hashtag_network(opinions, terms.hashtags),
         "stances": study and study.figures(show_names),
-        "model": _model_figures(opinions.model, model_name or ("custom" if model else DEFAULT_MODEL)),
+        "model": _model_figures(opinions.model, model_name),
         "notices": notices.lines(),
     }
     return {section: content for section, content in figures.items() if content}

@@ -15,13 +15,20 @@ from moodgraph.inputs import as_strings
 from moodgraph.scoring.card import model_card
 from moodgraph.scoring.folder import Manifest, read_folder, write_folder
 from moodgraph.scoring.frames import table_and_texts, with_results
-from moodgraph.scoring.parallel import chunks, default_threads, in_order
+from moodgraph.scoring.handover import Handover, partner_files, with_partner
+from moodgraph.scoring.parallel import (
+    CHUNK_BYTES,
+    ENCODER_CHUNK_BYTES,
+    chunks,
+    default_threads,
+    frame_parts,
+    in_order,
+)
 from moodgraph.scoring.results import LONGEST_POST, renamings, result_table
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.text.features import restore_features
 from moodgraph.text.languages import in_other_language, in_other_script
 from moodgraph.text.tokens import tokenise
-from moodgraph.text.word_features import WordFeatures
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 DEFAULT_MODEL = "fast"
@@ -40,6 +47,11 @@ class Model:
         self.labels: list[str] = list(manifest["labels"])
         self.features = restore_features(manifest["preprocessing"], files)
         self.runtime = Runtime(files, device)
+        self._chunk_bytes = ENCODER_CHUNK_BYTES if self.features.kind == "encoder" else CHUNK_BYTES
+        self.handover: Handover | None = None
+        if settings := manifest.get("handover"):
+            self.handover = Handover(settings, files)
+            self._partner = Model(settings["partner"], partner_files(files), threads, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.manifest, self.files, self.threads, self.device)
@@ -59,7 +71,19 @@ class Model:
             results = self.results(as_strings(frame[text_column]), threads=1)
             return frame.rename(renamings(frame.columns, self.labels)).hstack(results)
 
-        return in_order(scored, frames, self.threads)
+        return self.over_frames(scored, frames)
+
+    def over_frames(
+        self, work: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
+    ) -> Iterator[pl.DataFrame]:
+        """`work` on parts of the frames, sized for this model's speed, on its threads and in order."""
+        return in_order(work, frame_parts(frames, self.threads, self._chunk_bytes), self.threads)
+
+    def in_any_language(self) -> "Model":
+        """This model without its language check."""
+        lenient = object.__new__(type(self))  # copy() would open the graphs again
+        vars(lenient).update(vars(self), manifest=self.manifest | {"languages": {}})
+        return lenient
 
     def results(self, texts: pl.Series, threads: int | None = None) -> pl.DataFrame:
         """The result columns alone."""
@@ -67,9 +91,7 @@ class Model:
 
     def probabilities(self, texts: Any, threads: int | None = None) -> Floats:
         """[posts, labels], calibrated. NaN for an unscored post."""
-        calibration = self.manifest["calibration"]
-        logits = self._run(as_strings(texts), self._known_logits, threads).astype(np.float64)
-        return softmax(logits / calibration["temperature"] + calibration["bias"])
+        return self._run(as_strings(texts), partial(self._shares, self.manifest.get("languages")), threads)
 
     def logits(self, texts: Any, threads: int | None = None) -> Floats:
         """The network's output before calibration, whatever the post's language."""
@@ -90,31 +112,32 @@ class Model:
 
     def _run(self, texts: pl.Series, work: Callable[[pl.Series], Floats], threads: int | None) -> Floats:
         threads = threads or self.threads
-        if texts.estimated_size() < LONGEST_POST:
+        if texts.estimated_size() < self._chunk_bytes // 100:
             return work(texts)
         sizes = np.fmax(texts.str.len_chars().to_numpy(), 0).astype(np.int64)
         if (too_long := sizes > LONGEST_POST).any():
             texts = texts.clone().scatter(np.flatnonzero(too_long), "")
-        parts = chunks(texts, sizes * ~too_long, threads)
+        parts = chunks(texts, sizes * ~too_long, threads, self._chunk_bytes)
         return np.concatenate(list(in_order(work, parts, min(threads, len(parts)))))
 
     def _output(self, output: str, texts: pl.Series) -> Floats:
         return self.runtime.run(self.features.encode(texts), output)
 
-    def _known_logits(self, texts: pl.Series) -> Floats:
-        encoded = self.features.encode(texts)
-        logits = self.runtime.run(encoded, "logits")
-        if languages := self.manifest.get("languages"):
+    def _shares(self, languages: Mapping[str, Any] | None, texts: pl.Series) -> Floats:
+        if self.handover is None:
+            return self._calibrated(languages, texts)
+        first = self._partner._shares(languages, texts)
+        return self.handover.mixed(texts, first, partial(self._calibrated, None))
+
+    def _calibrated(self, languages: Mapping[str, Any] | None, texts: pl.Series) -> Floats:
+        encoded, calibration = self.features.encode(texts), self.manifest["calibration"]
+        logits = self.runtime.run(encoded, "logits").astype(np.float64)
+        if languages:
             tokens = getattr(encoded, "tokens", None) or tokenise(texts)
             logits[in_other_script(tokens, languages["scripts"])] = np.nan
-            if (
-                "codes" in languages
-                and isinstance(self.features, WordFeatures)
-                and encoded.pieces is not None
-            ):
-                ranks, known = encoded.pieces[:, 0], len(self.features.vocabulary.words)
-                logits[in_other_language(tokens, ranks, known, languages["codes"])] = np.nan
-        return logits
+            if "codes" in languages and encoded.word_list:
+                logits[in_other_language(tokens, encoded.word_list.vocabulary, languages["codes"])] = np.nan
+        return softmax(logits / calibration["temperature"] + calibration["bias"])
 
 
 def _adjusted(model: Model, changes: Mapping[str, Any]) -> Model:
@@ -151,8 +174,12 @@ def load(
             f"Name a folder made by `moodgraph train`, or a bundled model: {', '.join(bundled_names())}."
         )
     manifest, files = read_folder(folder)
-    opened = Model(manifest | {"languages": {}} if any_language else manifest, files, threads, device)
-    return _adjusted(opened, preprocessing) if preprocessing else opened
+    # The package holds a bundled partner only once, and names it.
+    if isinstance(partner := manifest.get("handover", {}).get("partner"), str) and partner in bundled_names():
+        manifest, files = with_partner(manifest, files, read_folder(BUNDLED / partner))
+    opened = Model(manifest, files, threads, device)
+    opened = _adjusted(opened, preprocessing) if preprocessing else opened
+    return opened.in_any_language() if any_language else opened
 
 
 _bundled = cache(load)

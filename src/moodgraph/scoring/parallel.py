@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -15,8 +15,10 @@ from moodgraph.arrays import Ints
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CHUNK_BYTES = 2_500_000  # large enough that most words repeat within a chunk
-_SMALLEST_CHUNK_BYTES = 20_000
+CHUNK_BYTES = 2_500_000  # large enough that most words repeat within a chunk
+ENCODER_CHUNK_BYTES = 25_000  # a second or two, so that progress shows and Ctrl+C is heard
+_MOST_CUTS = 125  # a smaller part of a chunk is not worth a thread
+_POST_BYTES = 75
 _MOST_THREADS = 8  # beyond this, they wait for Python and only add memory
 
 
@@ -25,15 +27,24 @@ def default_threads() -> int:
     return min(cores or 1, _MOST_THREADS)
 
 
-def chunks(texts: pl.Series, sizes: Ints, threads: int) -> list[pl.Series]:
+def chunks(texts: pl.Series, sizes: Ints, threads: int, most: int = CHUNK_BYTES) -> list[pl.Series]:
     """Runs of about equal total size, enough of them to occupy every thread."""
     ends = (sizes + 10).cumsum()
     total = int(ends[-1]) if len(ends) else 0
-    count = min(-(-total // (_CHUNK_BYTES * threads)) * threads, total // _SMALLEST_CHUNK_BYTES)
+    count = min(-(-total // (most * threads)) * threads, total * _MOST_CUTS // most)
     if count < 2:
         return [texts]
     cuts = np.searchsorted(ends, np.arange(1, count) * total // count).tolist()
     return [texts[start:end] for start, end in pairwise(sorted({0, *cuts, len(texts)}))]
+
+
+def frame_parts(frames: Iterable[pl.DataFrame], threads: int, chunk_bytes: int) -> Iterator[pl.DataFrame]:
+    """Frames cut to about a chunk of typical posts. A lone frame is cut so as to occupy every thread."""
+    frames, rows = iter(frames), chunk_bytes // _POST_BYTES
+    if len(head := list(islice(frames, 2))) == 1:
+        rows = min(rows, max(-(-len(head[0]) // threads), rows // _MOST_CUTS))
+    for frame in chain(head, frames):
+        yield from (frame[start : start + rows] for start in range(0, len(frame) or 1, rows))
 
 
 def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

@@ -1,20 +1,25 @@
 """Run a model's ONNX graphs on encoded posts."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import onnxruntime
 
-from moodgraph.arrays import Batch, Floats, Ints
+from moodgraph.arrays import Batch, Floats
 from moodgraph.errors import InputError
 from moodgraph.scoring.folder import NETWORK, WORD_TABLE
+from moodgraph.scoring.remembered import RememberedVectors
 from moodgraph.text.batching import length_groups
 from moodgraph.text.features import Encoded
+from moodgraph.text.subwords import WordList
 
 # Large enough that threads seldom wait for Python's lock, and small enough for the processor's cache.
 _BATCH_TOKENS = 8192
+_MOST_PADDING = 500  # tokens; about the cost of one more batch
 _BATCH_WORDS = 1024
+_AHEAD = 40  # batches
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
@@ -34,24 +39,35 @@ def _session(graph: bytes, device: str) -> Any:
 class Runtime:
     def __init__(self, files: Mapping[str, bytes], device: str = "cpu") -> None:
         self._network = _session(files[NETWORK], device)
-        self._words = _session(files[WORD_TABLE], device) if WORD_TABLE in files else None
+        table = _session(files[WORD_TABLE], device) if WORD_TABLE in files else None
+        self._words = table and (table, RememberedVectors(table.get_outputs()[0].shape[1]))
         self._inputs = [entry.name for entry in self._network.get_inputs()]
         self.widths: dict[str, int] = {entry.name: entry.shape[1] for entry in self._network.get_outputs()}
 
-    def word_vectors(self, pieces: Ints) -> Floats:
+    def word_vectors(self, word_list: WordList) -> Floats:
         assert self._words is not None
-        blocks = (pieces[start : start + _BATCH_WORDS] for start in range(0, len(pieces), _BATCH_WORDS))
-        return np.concatenate([self._words.run(None, {"pieces": block})[0] for block in blocks])
+        table, remembered = self._words
+
+        def work_out(words: list[str]) -> Floats:
+            pieces = word_list.pieces_of(words)
+            blocks = (pieces[start : start + _BATCH_WORDS] for start in range(0, len(pieces), _BATCH_WORDS))
+            return np.concatenate([table.run(None, {"pieces": block})[0] for block in blocks])
+
+        return remembered.of(word_list.words, work_out)
 
     def run(self, encoded: Encoded, output: str) -> Floats:
         """`logits` or `vector` for each post; NaN for one that holds nothing to read."""
         results = np.full((len(encoded.sizes), self.widths[output]), np.nan, np.float32)
         readable = np.flatnonzero(encoded.sizes)
         shared: Batch = {}
-        if encoded.pieces is not None and len(readable):
-            shared["word_vectors"] = self.word_vectors(encoded.pieces)
+        if encoded.word_list and len(readable):
+            shared["word_vectors"] = self.word_vectors(encoded.word_list)
         most_posts = 1 if getattr(encoded, "one_at_a_time", False) else None
-        for group in length_groups(encoded.sizes[readable], _BATCH_TOKENS, most_posts):
-            batch = encoded.batch(readable[group]) | shared
-            results[readable[group]] = self._network.run([output], {n: batch[n] for n in self._inputs})[0]
+        groups = length_groups(encoded.sizes[readable], _BATCH_TOKENS, most_posts, _MOST_PADDING)
+        # Building a batch takes Python's lock many times, and running it once. Doing each for many batches
+        # in a row lets this thread run the network while another holds the lock for its words.
+        while ready := [(rows, encoded.batch(rows)) for rows in map(readable.take, islice(groups, _AHEAD))]:
+            for rows, batch in ready:
+                feed = {name: shared[name] if name in shared else batch[name] for name in self._inputs}
+                results[rows] = self._network.run([output], feed)[0]
         return results

@@ -31,7 +31,8 @@ def _refused(refusal: Refusal) -> Response:
 
 def create_app(model: Model, token: str | None = None, most_queued: int = MOST_QUEUED_POSTS) -> FastAPI:
     # The offline variant serves the documentation's scripts itself, instead of loading them from the web.
-    app: FastAPI = FastAPIOffline(title="moodgraph", redoc_url=None)
+    silent = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)
+    app: FastAPI = FastAPIOffline(title="moodgraph", redoc_url=None, telemetry=silent)
     schema = description(model.labels, version("moodgraph"), guarded=token is not None)
     app.openapi = lambda: schema  # type: ignore[method-assign]
     batcher, explainer = Batcher(model), ThreadPoolExecutor(1)

@@ -7,14 +7,18 @@ import numpy as np
 from moodgraph.arrays import Flags, Ints
 
 
-def length_groups(sizes: Ints, most_tokens: int, most_posts: int | None = None) -> Iterator[Ints]:
+def length_groups(
+    sizes: Ints, most_tokens: int, most_posts: int | None = None, most_padding: int | None = None
+) -> Iterator[Ints]:
     """Post numbers, shortest first, in groups that hold at most `most_tokens` once padded (or one post)."""
     order = np.argsort(sizes, kind="stable")
     ordered = np.maximum(sizes[order], 1)
     start = 0
     while start < len(order):
         ahead = ordered[start : start + (most_posts or most_tokens // ordered[start])]
-        count = max(int(np.searchsorted(ahead * np.arange(1, len(ahead) + 1), most_tokens, "right")), 1)
+        padded = ahead * np.arange(1, len(ahead) + 1)
+        fitting = (padded <= most_tokens) & (padded - ahead.cumsum() <= (most_padding or most_tokens))
+        count = max(int(fitting.sum()), 1)
         yield order[start : start + count]
         start += count
 

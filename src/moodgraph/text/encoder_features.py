@@ -25,7 +25,7 @@ class EncodedPieces:
         self, tokens: Tokens, split: Tokens, features: "EncoderFeatures", words: EncodedWords | None
     ) -> None:
         self.tokens, self.sizes = tokens, split.lengths
-        self.pieces = words.pieces if words else None
+        self.word_list = words.word_list if words else None
         self.ids = np.array(split.words, np.int64)[split.ids]
         self._starts = split.lengths.cumsum() - split.lengths
         self._features, self._words = features, words

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, Self
 import polars as pl
 
 from moodgraph.arrays import Batch, Ints
+from moodgraph.text.subwords import WordList
 
 # Imported only when a model needs them.
 _KINDS = {
@@ -26,8 +27,8 @@ class Encoded(Protocol):
         """Each post's length, for grouping. 0 means that it holds nothing to read."""
 
     @property
-    def pieces(self) -> Ints | None:
-        """For networks with a word table, the table rows of each distinct word.
+    def word_list(self) -> WordList | None:
+        """For networks with a word table, the distinct words.
 
         Such a network also gets `word_vectors`, and the batch entries named `*_words` point into those.
         """

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import repeat
 from operator import itemgetter
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from moodgraph.arrays import Flags, Ints
 from moodgraph.text.normalise import LINK
 from moodgraph.text.tokens import Tokens
+from moodgraph.text.vocabulary import Vocabulary
 
 _FEWEST_LETTERS = 2  # one alone is part of a face, such as (ツ)
 
@@ -24,7 +26,7 @@ def scripts_in(characters: Iterable[str]) -> set[str]:
     return set(map(script_of, characters)) - {""}
 
 
-def _per_post(tokens: Tokens, per_word: Ints) -> Ints:
+def per_post(tokens: Tokens, per_word: Ints) -> Ints:
     running = np.concatenate([[0], per_word[tokens.ids].cumsum()])
     sums: Ints = np.diff(running[tokens.lengths.cumsum()], prepend=0)
     return sums
@@ -43,23 +45,23 @@ def in_other_script(tokens: Tokens, scripts: Iterable[str]) -> Flags:
     if not (strange := set(found).difference(scripts, [""])):
         return np.zeros(len(tokens.lengths), bool)
     letters = _lengths(tokens.words, found)
-    outside = _per_post(tokens, letters * np.fromiter(map(strange.__contains__, found), bool))
-    return (outside >= _FEWEST_LETTERS) & (2 * outside > _per_post(tokens, letters))
+    outside = per_post(tokens, letters * np.fromiter(map(strange.__contains__, found), bool))
+    return (outside >= _FEWEST_LETTERS) & (2 * outside > per_post(tokens, letters))
 
 
-def in_other_language(tokens: Tokens, ranks: Ints, known: int, codes: Collection[str]) -> Flags:
+def in_other_language(tokens: Tokens, vocabulary: Vocabulary, codes: Collection[str]) -> Flags:
     """Posts whose words are mostly unknown, and which CLD2 firmly puts in a language outside `codes`.
 
     Either sign alone would refuse too much: rare inflections are unknown, and CLD2 misreads slang.
-    `ranks` gives each word's rank among the `known` words, or 0.
     """
-    words = tokens.words
+    words, known = tokens.words, len(vocabulary.words)
+    ranks = np.fromiter(map(vocabulary.rows.get, words, repeat(0)), np.int64, len(words))
     letters = _lengths(words, map(str.isalpha, words))
     # An unknown word counts 1. A known one counts against, the more so the longer and commoner it is, since
     # short and rare strings occur in every language. Whole hundredths add up alike in any batch.
     commonness = np.log10(known / np.maximum(ranks, 1))
     evidence = np.where(ranks == 0, 1.0, 0.5 - commonness * np.clip(letters - 1.5, 0.5, 3) / 3)
-    refused = _per_post(tokens, (100 * evidence * (letters > 1)).astype(np.int64)) > 100
+    refused = per_post(tokens, (100 * evidence * (letters > 1)).astype(np.int64)) > 100
     if refused.any():
         import pycld2
 

@@ -33,17 +33,22 @@ _CLITICS = {"s", "m", "re", "ve", "ll", "d"}
 _ELONGATED = re.compile(r"([^\d])\1{2,}")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _CAMEL_CASE = re.compile(r"_+|(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z])")
-_ALEF = str.maketrans("أإآ", "ااا")
+
+
+def folded(typed: str) -> str:
+    """Lower case, and one form of the Arabic alef."""
+    word = typed.lower()
+    return word if word.isascii() else word.replace("أ", "ا").replace("إ", "ا").replace("آ", "ا")
 
 
 def _word(typed: str) -> str:
-    word = typed.lower()
+    word = folded(typed)
     if _ELONGATED.search(word):
         word = _ELONGATED.sub(lambda run: run[0][:2], word)
     if not word.isalpha():
         # Years, prices and telephone numbers say nothing by their digits, and may be private.
         word = _LONG_NUMBER.sub("000", word)
-    return word if word.isascii() else word.translate(_ALEF)
+    return word
 
 
 def _words(typed: str) -> tuple[str, ...]:

@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -39,6 +41,22 @@ def _hashed_grams(words: Sequence[str], buckets: int) -> Ints:
         if size in _GRAM_SIZES:
             grams.append(np.where(last > 0, (hashes ^ (hashes >> 15)) % buckets + 1, 0))
     return np.concatenate(grams, axis=1).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class WordList:
+    """The distinct words of some posts."""
+
+    words: list[str]
+    vocabulary: Vocabulary
+    buckets: int
+
+    def pieces_of(self, words: Sequence[str]) -> Ints:
+        return pieces(words, self.vocabulary, self.buckets)
+
+    @cached_property
+    def pieces(self) -> Ints:
+        return self.pieces_of(self.words)
 
 
 def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:

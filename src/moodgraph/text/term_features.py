@@ -18,7 +18,7 @@ from moodgraph.text.tokens import Tokens
 class EncodedTerms:
     """Batches hold `term_numbers` and `term_values`, [posts, terms]. Padding has the value 0."""
 
-    pieces = None
+    word_list = None
     tokens: Tokens | None = None  # where they are at hand, to spare the check of the script its own pass
 
     def __init__(self, chunks: Iterable[tuple[TermMatrix, Ints]], width: int) -> None:

@@ -7,11 +7,15 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from moodgraph.text.spelling import NEGATIONS, spell, tag_part
+from moodgraph.text.spelling import NEGATIONS, folded, spell, tag_part
 from moodgraph.text.tokens import Tokens
 
 LONGEST_WORD = 40
 _DOUBLED = re.compile(r"([^\W\d])\1")
+_REPEAT = re.compile(r"(.)\1")  # the same for a word of letters, and quicker
+# Any string falls into single letters. Real words are likely enough for their length, all along the way.
+_UNLIKELY = [math.exp(2.5 * size) for size in range(LONGEST_WORD + 1)]
+_UNLIKELY_START = [odds * math.exp(4) for odds in _UNLIKELY]
 
 
 class Vocabulary:
@@ -35,8 +39,8 @@ class Vocabulary:
 
     def _read(self, typed: str) -> tuple[str, ...]:
         """`spell`, then with the known words' help: mend doubled letters and split joined hashtags."""
-        word = typed.lower()
-        if word in self.rows and word.isalpha() and word not in NEGATIONS:
+        word = folded(typed)
+        if word.isalpha() and word not in NEGATIONS and (word in self.rows or not _REPEAT.search(word)):
             return (word,)
         words: list[str] = []
         for word in spell(typed):
@@ -66,15 +70,14 @@ class Vocabulary:
         if joined in self.rows or not 6 <= len(joined) <= LONGEST_WORD:
             return [joined]
         size, rank_of, longest = len(joined), self.rows.get, self._longest.get
-        # Any string falls into single letters; real words are likely enough for their length.
-        unlikely = math.exp(2.5 * size)
-        odds, starts = [1.0] + [unlikely] * size, [0] * (size + 1)
+        odds, starts = [1.0, *_UNLIKELY_START[1:size], _UNLIKELY[size]], [0] * (size + 1)
         for start in range(size):
-            if (so_far := odds[start] * 10) < unlikely:
+            if odds[start] < _UNLIKELY_START[start]:
+                so_far = odds[start] * 10
                 for end in range(start + 1, min(start + longest(joined[start : start + 4], 3), size) + 1):
                     if (rank := rank_of(joined[start:end])) and so_far * rank < odds[end]:
                         odds[end], starts[end] = so_far * rank, start
-        if odds[size] >= unlikely:
+        if odds[size] >= _UNLIKELY[size]:
             return [joined]
         words: list[str] = []
         while size:

@@ -10,7 +10,7 @@ import polars as pl
 from moodgraph.arrays import Batch, Flags, Ints
 from moodgraph.text.batching import windows
 from moodgraph.text.graph import Graphs, kind_of, post_graphs
-from moodgraph.text.subwords import pieces
+from moodgraph.text.subwords import WordList
 from moodgraph.text.tokens import Tokens, split
 from moodgraph.text.vocabulary import Vocabulary
 
@@ -24,7 +24,7 @@ class EncodedWords:
     def __init__(self, tokens: Tokens, features: "WordFeatures") -> None:
         self.tokens = tokens
         self.sizes = tokens.lengths
-        self.pieces = pieces(tokens.words, features.vocabulary, features.buckets)
+        self.word_list = WordList(tokens.words, features.vocabulary, features.buckets)
         self._starts = tokens.lengths.cumsum() - tokens.lengths
         self._kinds = np.fromiter(map(kind_of, tokens.words), np.int8) if features.graph else None
 

@@ -56,8 +56,8 @@ def export(network: nn.Module, example: Encoded) -> dict[str, bytes]:
     batch = network_inputs(network, example, np.argsort(example.sizes)[-2:])
     logits, vector = network(batch)
     files = {NETWORK: _graph(network, (batch, {}), batch, logits=logits.shape[1], vector=vector.shape[1])}
-    if example.pieces is not None:
-        pieces, words = torch.as_tensor(example.pieces[:2]), network.get_submodule("words")
+    if example.word_list:
+        pieces, words = torch.as_tensor(example.word_list.pieces[:2]), network.get_submodule("words")
         width = batch["word_vectors"].shape[1]
         files[WORD_TABLE] = _graph(words, (pieces,), {"pieces": pieces}, word_vectors=width)
     return files

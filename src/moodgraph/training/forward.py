@@ -13,12 +13,12 @@ def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str
     """A batch on the network's device, with vectors for just the words that it uses."""
     device = next(network.parameters()).device
     batch = {name: torch.as_tensor(array, device=device) for name, array in encoded.batch(rows).items()}
-    if encoded.pieces is not None:
+    if encoded.word_list:
         names = [name for name in batch if name.endswith("_words")]
         used, local = torch.unique(torch.cat([batch[name].flatten() for name in names]), return_inverse=True)
         for name, part in zip(names, local.split([batch[name].numel() for name in names]), strict=True):
             batch[name] = part.view_as(batch[name]).to(batch[name].dtype)
-        pieces = torch.as_tensor(encoded.pieces[used.cpu().numpy()], device=device)
+        pieces = torch.as_tensor(encoded.word_list.pieces[used.cpu().numpy()], device=device)
         batch["word_vectors"] = network.get_submodule("words")(pieces)
     return batch
 
