@@ -1,4 +1,4 @@
-"""Tune an English encoder on the labelled posts, as a teacher for `moodgraph distil`.
+"""Tune an English encoder on the labelled posts: the teacher of `fast`, and the heart of `accurate`.
 
     python recipes/teacher.py DATA_FOLDER -o FOLDER [--seed N]
 
@@ -10,25 +10,36 @@ from pathlib import Path
 
 import polars as pl
 from corpus import labelled_posts
+from templates import swap_groups, template_posts
 
 import moodgraph
 
 ENCODER = "intfloat/e5-small-v2"
 # Posts taken from each source; None takes all.
-MIX = {"semeval": None, "semeval2018_valence": None, "dynasent": None, "tweet_sentiment_extraction": 5000}
-VALIDATION_POSTS = 1500
+MIX = {
+    "semeval": None,
+    "semeval2018_valence": None,
+    "dynasent": None,
+    "tweet_sentiment_extraction": 5000,
+    "goemotions": 2500,
+}
+TEMPLATE_POSTS = 1500
+VALIDATION_POSTS = 2000
 
 
 def train_teacher(data: Path, folder: Path, seed: int) -> moodgraph.Model:
     posts = labelled_posts(data).sample(fraction=1, shuffle=True, seed=seed)
-    train = pl.concat(posts.filter(source=name, development=False)[:most] for name, most in MIX.items())
-    held = posts.filter(pl.col("source").is_in(list(MIX)), "development")[:VALIDATION_POSTS]
+    parts = [posts.filter(source=name, development=False)[:most] for name, most in MIX.items()]
+    train = pl.concat([*parts, template_posts(seed).sample(TEMPLATE_POSTS, seed=seed)], how="diagonal")
+    held = posts.filter(pl.col("source").str.starts_with("semeval"), "development")[:VALIDATION_POSTS]
     model = moodgraph.train(
-        train["text"],
+        swap_groups(train["text"], seed),
         train["label"],
+        "bert",
         encoder=ENCODER,
         validation=(held["text"], held["label"]),
-        epochs=1,
+        epochs=2,
+        settings={"frozen_layers": 3},
         prior="uniform",
         seed=seed,
         checkpoints=f"{folder}.checkpoints",

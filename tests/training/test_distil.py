@@ -52,6 +52,17 @@ def test_teacher_answers_are_cached_by_teacher_and_content(tmp_path, monkeypatch
     assert asked == ["a", "bb", "ccc", "a", "bb"]
 
 
+def test_a_scored_table_can_teach(toy):
+    texts = [None, *toy(300, seed=1)[0]]
+    teacher = moodgraph.train(*toy(90), "logistic")
+    student, fresh = moodgraph.distil(texts, teacher.score(texts)), toy(60, seed=2)[0]
+    assert np.abs(student.probabilities(fresh) - teacher.probabilities(fresh)).mean() < 0.08
+    with pytest.raises(InputError, match="a row for each post"):
+        moodgraph.distil(texts, teacher.score(texts[1:]))
+    with pytest.raises(InputError, match="add up to 1"):
+        moodgraph.distil(texts, teacher.score(texts).drop("p_none"))
+
+
 def test_too_few_posts():
     with pytest.raises(InputError, match="scored 1 distinct"):
         moodgraph.distil(["same post"] * 50, "fast")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+import moodgraph
 from moodgraph.nets.tables import WordTable
 from moodgraph.text.subwords import pieces
 from moodgraph.text.tokens import Tokens
@@ -58,3 +59,16 @@ def test_she_gives_unlisted_words_the_polarity_of_their_like():
     assert (polarities.argmax(axis=1) == truth)[150:].mean() > 0.9
     alike = truth[:, None] == truth
     assert cosines(codes)[alike].mean() > cosines(vectors)[alike].mean()
+
+
+def test_a_word2vec_file_gives_the_vocabulary_and_its_start(toy, tmp_path):
+    path = tmp_path / "words.vec"
+    path.write_text("4 2\nsupport 1 0\nTown 0 1\noppose -1 0\nunused 0 -1\n")
+    model = moodgraph.train(
+        *toy(30), "cnn+dgcnn", epochs=1, settings={"vectors": str(path), "graph_layers": 2}
+    )
+    assert model.features.vocabulary.words == ["support", "oppose", "unused"]
+    assert model.manifest["network"]["views"]["dgcnn"]["channels"] == [16, 1]
+    path.write_text("not vectors\n")
+    with pytest.raises(moodgraph.InputError, match="word2vec"):
+        moodgraph.train(*toy(30), "cnn", settings={"vectors": str(path)})

@@ -28,7 +28,11 @@ Epochs = Annotated[
 ]
 Balance = Annotated[bool, typer.Option(help="Weigh the loss so that every class counts equally.")]
 PriorChoice = Annotated[
-    Prior, typer.Option(help="Favour classes for the best macro F1, by their observed rates, or not at all.")
+    Prior,
+    typer.Option(
+        help="Favour classes for the best macro F1, or by their observed rates. "
+        "uniform and even favour none, and aim at recall or at F1."
+    ),
 ]
 MethodSettings = Annotated[
     list[str] | None,

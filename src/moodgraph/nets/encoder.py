@@ -1,5 +1,6 @@
 """A pretrained Hugging Face encoder as the text view."""
 
+import re
 from typing import Any
 
 import transformers
@@ -27,6 +28,13 @@ class EncoderView(nn.Module):
         mask = lines["piece_mask"].float()
         states: Tensor = self.encoder(input_ids=lines["piece_ids"], attention_mask=mask.long())[0]
         return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+    def freeze(self, layers: int) -> None:
+        """Leave the embeddings and the lowest layers alone, which spares their backward pass."""
+        for name, parameter in self.encoder.named_parameters():
+            depth = re.search(r"\.(\d+)\.", name)
+            if int(depth[1]) < layers if depth else layers and name.startswith("embeddings."):
+                parameter.requires_grad_(False)
 
     def quantise(self) -> None:
         """Round the token table and the linear layers to int8. This ends training."""

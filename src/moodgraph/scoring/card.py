@@ -8,6 +8,7 @@ _PRIORS = {
     "teacher": "class rates taken over from its teacher, whose first choices are the validation labels",
     "observed": "the training data's class rates",
     "uniform": "equal class rates, so that no class is favoured",
+    "even": "a bias per class chosen for macro F1 as if all classes were equally common, favouring none",
 }
 
 

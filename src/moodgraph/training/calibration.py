@@ -43,15 +43,16 @@ def fit_balanced(logits: Floats, classes: Ints) -> tuple[float, Tensor, float]:
     return float((-best[0]).exp()), best[1:], float(loss(best))
 
 
-def _macro_f1_bias(balanced: Tensor, classes: Ints, log_rates: Tensor) -> Tensor:
+def _macro_f1_bias(balanced: Tensor, classes: Ints, log_rates: Tensor, even: bool) -> Tensor:
     """A search on hard predictions would chase single posts; this one is smooth and starts from theory."""
     truth = torch.nn.functional.one_hot(torch.tensor(classes, dtype=torch.int64), len(log_rates)).double()
-    start = log_rates / 2
+    counts, start = truth.sum(0), log_rates * (0 if even else 0.5)
+    weights = truth @ (1 / counts.clamp(min=1))[:, None] if even else truth.new_ones(len(truth), 1)
 
     def loss(bias: Tensor) -> Tensor:
         called = (_SHARPNESS * (balanced + bias)).softmax(1)
-        f1 = 2 * (called * truth).sum(0) / (called + truth).sum(0)
-        return -f1.mean() + ((bias - start).square() / (1 + truth.sum(0))).mean() * 2
+        f1 = 2 * (called * truth * weights).sum(0) / ((called + truth) * weights).sum(0)
+        return -f1.mean() + ((bias - start).square() / (1 + counts)).mean() * 2
 
     return _minimise(loss, start)
 
@@ -62,6 +63,7 @@ def calibrate(logits: Floats, classes: Ints, counts: Ints, prior: Prior) -> dict
     log_rates = torch.tensor(np.log(counts / counts.sum()))
     if prior == "observed":
         bias = bias + log_rates
-    elif prior == "macro-f1":
-        bias = bias + _macro_f1_bias(torch.tensor(logits).double() / temperature + bias, classes, log_rates)
+    elif prior != "uniform":
+        balanced = torch.tensor(logits).double() / temperature + bias
+        bias = bias + _macro_f1_bias(balanced, classes, log_rates, even=prior == "even")
     return {"temperature": temperature, "bias": (bias - bias.mean()).tolist(), "prior": prior}

@@ -1,6 +1,5 @@
 """Teach a fast model the answers of a slow one."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,7 +15,7 @@ with needs_extra("train"):
     from moodgraph.training.job import Job, Labelled, balancing_weights
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import readable, usable_rows
-    from moodgraph.training.teachers import open_teacher, taught
+    from moodgraph.training.teachers import given_answers, open_teacher, taught
     from moodgraph.training.train import finish, fit_method
 
 _FEWEST_POSTS = 20
@@ -33,7 +32,7 @@ def _given(texts_and_labels: tuple[Any, Any], names: list[str]) -> Labelled:
 
 def distil(
     texts: Any,
-    teacher: Model | str | os.PathLike[str],
+    teacher: Any,
     method: str = "cnn+dgcnn",
     *,
     labelled: tuple[Any, Any] | None = None,
@@ -44,24 +43,29 @@ def distil(
 ) -> Model:
     """Train `method` on the teacher's probabilities for `texts`. `options` are those of `train`.
 
+    The teacher is a model, its name or folder, or a scored table with a row for each of `texts`.
     `labelled` posts are learned beside them. With `validation` posts the student is calibrated on their
     labels; without, it keeps the teacher's calibration, and its figures are agreement with the teacher.
     `label_map` renames the teacher's labels.
     """
     chosen = TrainOptions(method, **options)
-    source = open_teacher(teacher, chosen)
-    names = clean_labels(source.labels, label_map).to_list()
+    posts, source = as_strings(texts), None
+    if hasattr(teacher, "columns"):
+        labels, shares = given_answers(teacher, len(posts))
+    else:
+        labels = (source := open_teacher(teacher, chosen)).labels
+    names = clean_labels(labels, label_map).to_list()
     if len(set(names)) < len(names):
         raise InputError("--label-map gives two of the teacher's labels one name. Keep them apart.")
     given = labelled and _given(labelled, names)
     held = validation and _given(validation, names)
 
-    posts = as_strings(texts)
-    posts = posts.filter(readable(posts))
-    keys = duplicate_keys(posts)
+    kept = readable(posts).arg_true()
+    keys = duplicate_keys(posts[kept])
     seen = duplicate_keys(held.texts) if held else keys.clear()
-    posts = posts.filter(keys.is_first_distinct() & ~keys.is_in(seen.implode()))
-    shares = taught(source, posts, chosen) if len(posts) else np.zeros((0, len(names)), np.float32)
+    kept = kept.filter(keys.is_first_distinct() & ~keys.is_in(seen.implode()))
+    posts = posts[kept]
+    shares = taught(source, posts, chosen) if source else shares[kept.to_numpy()]
     rows = np.random.default_rng(chosen.seed).permutation(np.flatnonzero(shares[:, 0] >= 0))
     if len(rows) < _FEWEST_POSTS:
         raise InputError(f"The teacher scored {len(rows)} distinct posts. Give at least {_FEWEST_POSTS}.")

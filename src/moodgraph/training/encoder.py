@@ -31,12 +31,12 @@ def open_encoder(name: str) -> tuple[EncoderFeatures, dict[str, Any], dict[str, 
 
 def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
     return Schedule(
-        epochs=int(np.clip(round(150 / posts**0.5), 1, 8)),
+        epochs=int(np.clip(round(120 / posts**0.5), 1, 8)),
         batch_size=32 if posts > 2000 else 16,
         learning_rate=1e-4 if config.get("hidden_size", 768) <= 384 else 3e-5,
         fresh_rate=1e-3,
         table_rate=0.3,
-        steps_between_checks=400,
+        steps_between_checks=max(400, posts // 64 + 2),
     )
 
 
@@ -65,7 +65,10 @@ def train_encoder(job: Job) -> Fitted:
         description = spec(MultiView, words=None, views=views, **head)
     network = build(description)
     assert isinstance(network, MultiView)
-    network.get_submodule("views.encoder.encoder").load_state_dict(pretrained, strict=False)
+    view = network.views["encoder"]
+    assert isinstance(view, EncoderView)
+    view.encoder.load_state_dict(pretrained, strict=False)
+    view.freeze(settings.frozen_layers)
     del pretrained
     if words and network.words and vectors is not None:
         start_table(network.words, words, vectors)

@@ -58,7 +58,7 @@ def view_spec(name: str, settings: MultiViewSettings) -> Spec:
     if name == "cnn":
         return spec(CnnView, filters=settings.filters, **shared)
     if name == "dgcnn":
-        channels = [settings.graph_width] * 3 + [1]
+        channels = [settings.graph_width] * (settings.graph_layers - 1) + [1]
         return spec(DgcnnView, channels=channels, k=settings.k, filters=settings.graph_filters, **shared)
     width = -(-settings.width // settings.heads) * settings.heads
     module = {"bert": BertView, "segbert": SegBertView}[name]

@@ -9,12 +9,13 @@ from moodgraph.errors import InputError
 from moodgraph.text.graph_features import check_choice, check_expansion
 
 _MOST = {"width": 1000, "words": 2_000_000, "buckets": 1 << 22, "layers": 24, "k": 1000, "min_count": 1 << 30}
+_MOST["graph_layers"] = _MOST["layers"]
 _MOST |= dict.fromkeys(["filters", "graph_width", "graph_filters", "hidden", "heads"], 2048)
 
 
 @dataclass(frozen=True)
 class MultiViewSettings:
-    vectors: str = "fasttext"  # or she, random, or a Hugging Face encoder whose token table starts them
+    vectors: str = "fasttext"  # or she, random, a word2vec file, or an encoder whose token table starts them
     vector_passes: float = 0.0  # FastText's over the posts; 0 follows their number
     width: int = 64
     words: int = 100_000
@@ -24,6 +25,7 @@ class MultiViewSettings:
     graph: str = "co-occurrence"
     parser: str = "en_core_web_sm"
     graph_width: int = 16
+    graph_layers: int = 4
     graph_filters: int = 32
     k: int = 48
     layers: int = 2
@@ -37,6 +39,7 @@ class MultiViewSettings:
     dropout: float = 0.3
     word_dropout: float = 0.1
     table_rate: float = 0.8
+    frozen_layers: int = 0  # a pretrained encoder's lowest layers that are left as they are
 
     @classmethod
     def for_size(cls, posts: int) -> Self:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from moodgraph.errors import InputError
 
-Prior = Literal["macro-f1", "observed", "uniform"]
+Prior = Literal["macro-f1", "observed", "uniform", "even"]
 Fusion = Literal["end-to-end", "ensemble"]
 Device = Literal["auto", "cpu", "cuda"]
 Settings = TypeVar("Settings")

@@ -1,6 +1,7 @@
 """A job's vocabulary, and the vectors that its word table starts from."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ import polars as pl
 import torch
 
 from moodgraph.arrays import Floats
+from moodgraph.errors import InputError
 from moodgraph.nets.tables import WordTable, piece_shares
 from moodgraph.text.expansion import NeighbourIndex
+from moodgraph.text.spelling import folded
 from moodgraph.text.subwords import WORD_SLOTS, pieces, spoken
 from moodgraph.text.tokens import Tokens, tokenise
 from moodgraph.text.vocabulary import Vocabulary
@@ -22,6 +25,7 @@ from moodgraph.training.pretrained import load_encoder
 from moodgraph.training.she import fit_she, lexicon, neighbour_index
 
 _SPREAD = 0.3  # of a vector's coordinates, whatever their source
+_VECTOR_FILES = (".vec", ".vec.gz", ".bin", ".bin.gz")
 
 
 class StartWords(NamedTuple):
@@ -34,14 +38,17 @@ def start_words(job: Job, settings: MultiViewSettings, graph: bool) -> StartWord
     """A graph gets an index for expansion when it asks for one, or when FastText runs anyway."""
     learned = settings.vectors in ("fasttext", "she")
     indexed = graph and (learned or settings.expansion != "none")
+    given = file_vectors(settings) if settings.vectors.endswith(_VECTOR_FILES) else None
+    if given and not indexed:
+        return StartWords(*given, None)
     # A random vector for a word that no labelled post trains would only be noise.
     unlabelled = [] if job.unlabelled is None or settings.vectors == "random" else [job.unlabelled]
     tokens = tokenise(pl.concat([job.train.texts, *unlabelled]))
-    vocabulary = Vocabulary.count(tokens, settings.min_count, settings.words)
+    vocabulary, vectors = given or (Vocabulary.count(tokens, settings.min_count, settings.words), None)
     if not vocabulary.words:
         return StartWords(vocabulary, None, None)
-    vectors, index = None, None
-    if not learned and settings.vectors != "random":
+    index = None
+    if not (learned or given) and settings.vectors != "random":
         vectors = encoder_vectors(vocabulary.words, settings.vectors, settings.width)
     if learned or indexed:
         fasttext = _resumable_fasttext(job, settings, tokens, vocabulary)
@@ -85,12 +92,32 @@ def start_table(words: WordTable, features: WordFeatures, vectors: Floats) -> No
     table[1 : len(rows) + 1] = target - words.table(rows, piece_shares(rows))
 
 
+def _principal(vectors: Floats, width: int) -> Floats:
+    centred = vectors - vectors.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :width]
+    return np.pad(centred @ axes, ((0, 0), (0, width - axes.shape[1])))
+
+
+def file_vectors(settings: MultiViewSettings) -> tuple[Vocabulary, Floats]:
+    """The first words of a word2vec file, of those that a post's tokens can match, and their vectors."""
+    from gensim.models import KeyedVectors
+
+    path = Path(settings.vectors).expanduser()
+    try:
+        found = KeyedVectors.load_word2vec_format(
+            path.resolve(), binary=".bin" in path.suffixes[-2:], limit=3 * settings.words
+        )
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"Cannot read word vectors from {path}. Name a file in word2vec format.") from error
+    words = [word for word in found.index_to_key if word and word.split() == [folded(word)]][: settings.words]
+    if not words:
+        raise InputError(f"{path} holds no lower-case word. Name other word vectors.")
+    return Vocabulary(words), _principal(found[words], settings.width)
+
+
 def encoder_vectors(words: Sequence[str], encoder: str, width: int) -> Floats:
     """The principal components of each word's mean row in a pretrained encoder's token table."""
     tokenizer, network = load_encoder(encoder)
     table = network.get_input_embeddings().weight.detach().numpy()
     tokens = tokenizer([spoken(word) for word in words], add_special_tokens=False)["input_ids"]
-    means = np.stack([table[ids or [0]].mean(axis=0) for ids in tokens])
-    means -= means.mean(axis=0)
-    axes = np.linalg.eigh(means.T @ means).eigenvectors[:, ::-1][:, :width]
-    return np.pad(means @ axes, ((0, 0), (0, width - axes.shape[1])))
+    return _principal(np.stack([table[ids or [0]].mean(axis=0) for ids in tokens]), width)

@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,7 @@ from moodgraph.training.options import TrainOptions
 from moodgraph.training.pretrained import load_classifier
 
 _BLOCK = 2000  # posts per cached file
+_DECIDING = ("calibration", "preprocessing", "languages", "handover")
 
 
 class Teacher(NamedTuple):
@@ -60,7 +61,7 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
     """One of our models, or a Hugging Face text classifier by folder or hub name."""
     if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
         model = as_model(teacher)
-        answers = {name: model.manifest.get(name) for name in ("calibration", "preprocessing", "languages")}
+        answers = {name: model.manifest.get(name) for name in _DECIDING}
         digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode())
         for name in sorted(model.files):
             digest.update(model.files[name])
@@ -68,9 +69,20 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
     return _hugging_face_teacher(os.fspath(teacher), options)
 
 
+def given_answers(results: Any, posts: int) -> tuple[list[str], Floats]:
+    """The labels and probabilities in a scored table. A row that is unscored gives NaN."""
+    names = [name for name in results.columns if str(name).startswith("p_")]
+    if len(names) < 2 or len(results) != posts:
+        raise InputError("A table as the teacher needs a row for each post and a p_ column for each label.")
+    shares = np.column_stack([results[name].to_numpy() for name in names]).astype(np.float32)
+    if (shares < 0).any() or (np.abs(shares.sum(axis=1) - 1) > 0.02).any():
+        raise InputError("The teacher's p_ columns do not add up to 1 in every row. Give probabilities.")
+    return [name[2:] for name in names], shares
+
+
 def taught(teacher: Teacher, texts: pl.Series, options: TrainOptions) -> Floats:
     """Cached blocks are found by teacher and content, so they are reused whenever they are right."""
-    blocks = []
+    blocks = [np.zeros((0, len(teacher.labels)), np.float32)]
     with progress_bar("Labelling", options.verbose) as show:
         for start in range(0, len(texts), _BLOCK):
             show(start / len(texts), f"{start:,} posts")

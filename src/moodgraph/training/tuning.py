@@ -53,9 +53,13 @@ def tune(job: Job) -> Fitted:
 
     posts = len(job.train)
     if features.kind == "encoder":
+        from moodgraph.nets.encoder import EncoderView
         from moodgraph.training.encoder import encoder_schedule
 
-        schedule = encoder_schedule(posts, description["views"]["encoder"]["config"])
+        config, view = description["views"]["encoder"]["config"], network.get_submodule("views.encoder")
+        schedule = encoder_schedule(posts, config)
+        assert isinstance(view, EncoderView)
+        view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
     else:
         epochs, batch_size = (
             np.clip([600 / posts**0.5, posts**0.5 / 2], [2, 8], [20, 256]).astype(int).tolist()
