@@ -16,5 +16,5 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise InputError(
             f"This needs {error.name}, which is not installed. "
-            f'In the moodgraph checkout, run: pip install ".[{extra}]"'
+            f'Install moodgraph[{extra}]: in its checkout, run pip install ".[{extra}]"'
         ) from error
