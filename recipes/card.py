@@ -1,10 +1,11 @@
-"""What the card of `fast` says beyond any model's: sources, licences, test figures and limits."""
+"""What a bundled model's card says beyond any model's: sources, licences, test figures and limits."""
 
 import sys
 from pathlib import Path
 
 from corpus import SOURCES
-from word_vectors import ENCODER
+from teacher import ENCODER
+from word_vectors import ENCODER as VECTOR_ENCODER
 
 from moodgraph import Model
 
@@ -12,10 +13,27 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from accuracy import accuracy_figures, accuracy_table
 from behaviour import behaviour_table
 
-_OTHER_SOURCES = f"""| Sentiment140 (Go, Bhayani and Huang), 500,000 posts; emoticons | not stated |
-| 600,000 unlabelled posts (emoji searches, US Congress, CrisisLex, climate, Arabic) | mixed |
-| `{ENCODER}`, for word vectors only | Apache-2.0 |
-| Model-written, model-labelled templates in `recipes/templates.py` | MIT |"""
+_TEMPLATES = "| Model-written, model-labelled templates in `recipes/` | MIT |"
+_UNSEEN = (
+    "No test post, and no post that repeats one, was used in any way. Names of nationalities, religions and "
+    "orientations were swapped at random in the English training posts."
+)
+_DATA = {
+    "fast": f"""| Sentiment140 (Go, Bhayani and Huang), without its labels | not stated |
+| Unlabelled posts (emoji searches, US Congress, CrisisLex, climate, photo captions, Arabic) | mixed |
+| `{VECTOR_ENCODER}`, for word vectors | Apache-2.0 |
+| `{ENCODER}`, tuned as the English teacher | MIT |
+{_TEMPLATES}
+
+Most of its training posts are model-labelled: English ones by the encoder of `accurate`, and the others by
+small models that learned each language's labelled posts. {_UNSEEN}""",
+    "accurate": f"""| `{ENCODER}`, the encoder before tuning | MIT |
+{_TEMPLATES}
+
+The encoder learned the English sets alone. `fast`, which has [its own card](../fast/README.md), answers every
+post first. Its answer stands for other languages, and where it is {{sure:.0%}} sure or more. Elsewhere the
+encoder's answer has up to {{share:.0%}} of the weight. {_UNSEEN}""",
+}
 
 _LIMITS = """- It judges the feeling of a whole post: not its stance, and not the feeling towards one target.
 - It misses most sarcasm, and many complaints that use no word of feeling.
@@ -27,21 +45,20 @@ _LIMITS = """- It judges the feeling of a whole post: not its stance, and not th
 - Several sources state no licence. It holds words and weights, and no handle, link or post."""
 
 
-def describe(model: Model, data: Path) -> None:
+def describe(model: Model, name: str, data: Path) -> None:
     """Measure the finished model on the test sets, and put that into its description."""
-    figures = accuracy_figures(model, data)
+    figures, handover = accuracy_figures(model, data), model.manifest.get("handover")
     semeval = figures["SemEval-2017"]
     sources = "\n".join(f"| {source.credit} | {source.licence} |" for source in SOURCES)
+    rest = (
+        _DATA[name].format(sure=handover["fading"][1], share=handover["share"]) if handover else _DATA[name]
+    )
     model.manifest["about"] = {
-        "name": "fast",
+        "name": name,
         "accuracy": f"On the SemEval-2017 test set of English tweets, it is right "
         f"{semeval['accuracy']:.0%} of the time, with a macro recall of {semeval['macro_recall']:.0%}.",
         "sections": {
-            "Data": f"| Source; who labelled it | Licence |\n| --- | --- |\n{sources}\n{_OTHER_SOURCES}\n\n"
-            "Sentiment140 and the unlabelled posts taught the word vectors. Those with an emoticon or a "
-            "clear emoji were also trained on, model-labelled: a first model's guess, weighed by that sign. "
-            "No test post, and no post that repeats one, was used in any way. Names of nationalities, "
-            "religions and orientations were swapped at random in the training posts.",
+            "Data": f"| Source; who labelled it | Licence |\n| --- | --- |\n{sources}\n{rest}",
             "Test sets": "By `benchmarks/accuracy.py`. An unscored post counts as a neutral prediction.\n\n"
             + accuracy_table(figures),
             "Behaviour": "By `benchmarks/behaviour.py`, on model-written templates. The training templates "

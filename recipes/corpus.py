@@ -8,6 +8,7 @@ import polars as pl
 from moodgraph.text.normalise import duplicate_keys
 
 LABELS = ["negative", "neutral", "positive"]
+SHARES = [f"p_{label}" for label in LABELS]
 
 
 class Source(NamedTuple):
@@ -34,6 +35,7 @@ SOURCES = [
     Source("sentimix_hinglish", "SentiMix Hindi-English (Patwa et al.); annotators", "not stated"),
     Source("sentimix_spanglish", "SentiMix Spanish-English (Patwa et al.); annotators", "not stated"),
 ]
+ENGLISH = ["semeval", "tweet_sentiment_extraction", "semeval2018_valence", "goemotions", "dynasent"]
 # These measure how models do on posts from elsewhere, so all their rows count as test posts.
 _NEVER_SEEN = ["airline", "sanders", "financial_news"]
 
@@ -56,7 +58,7 @@ def test_keys(data: Path) -> pl.Series:
 
 
 def labelled_posts(data: Path) -> pl.DataFrame:
-    """`text`, `label`, `source` and `development`, one row per distinct post."""
+    """`text`, `label`, `source`, `lang` and `development`, one row per distinct post."""
     parts = []
     for source in SOURCES:
         posts = _posts(data, source.file).filter(pl.col("label").is_in(LABELS))
@@ -64,16 +66,25 @@ def labelled_posts(data: Path) -> pl.DataFrame:
             "semeval": pl.col("part").is_in(["2013-dev", "2016-devtest"]),
             "dynasent": pl.lit(False),  # it has no training split, so its development split serves as one
         }.get(source.file, pl.col("split") == "dev")
-        parts.append(posts.select("text", "label", source=pl.lit(source.file), development=development))
+        # A code-mixed set counts as a language of its own.
+        lang = (
+            pl.col("lang")
+            if source.file == "umsab"
+            else pl.lit("en" if source.file in ENGLISH else source.file)
+        )
+        parts.append(
+            posts.select("text", "label", source=pl.lit(source.file), lang=lang, development=development)
+        )
     posts = pl.concat(parts).sort("development", descending=True, maintain_order=True)
     keys = duplicate_keys(posts["text"])
     return posts.filter(keys.is_first_distinct() & ~keys.is_in(test_keys(data).implode()))
 
 
 def unlabelled_posts(data: Path) -> pl.DataFrame:
-    """`text` of distinct posts that are in no other set; some have a `label` from a removed emoticon."""
+    """`text`, `source` and `lang` of posts that are in no other set. An emoticon gave some a `label`."""
     older = _posts(data, "sentiment140").filter(split="train").select("text", "label")[:500_000]
-    posts = pl.concat([_posts(data, "unlabelled").select("text"), older], how="diagonal")
+    older = older.with_columns(source=pl.lit("sentiment140"), lang=pl.lit("en"))
+    posts = pl.concat([_posts(data, "unlabelled").select("text", "source", "lang"), older], how="diagonal")
     unseen = pl.concat([test_keys(data), duplicate_keys(labelled_posts(data)["text"])])
     keys = duplicate_keys(posts["text"])
     return posts.filter(keys.is_first_distinct() & ~keys.is_in(unseen.implode()))

@@ -4,23 +4,33 @@ FastText knows how words are used in posts; a multilingual sentence encoder know
 languages mean the same. Together they did better on development data than either, or than a token table.
 """
 
+import hashlib
+import re
 import warnings
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import torch
+from gensim.models import KeyedVectors
 
 from moodgraph.arrays import Floats
 from moodgraph.text.batching import length_groups
+from moodgraph.text.spelling import spell
 from moodgraph.text.subwords import spoken
-from moodgraph.text.tokens import Tokens
+from moodgraph.text.tokens import Tokens, split, tokenise
 from moodgraph.text.vocabulary import LONGEST_WORD, Vocabulary
+from moodgraph.training.fasttext import fasttext_vectors
 from moodgraph.training.pretrained import load_encoder
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WORDS, WIDTH = 100_000, 64
 _LABELLED_WEIGHT = 4  # keeps the words of the smaller languages, which only the labelled posts have
 _COMMON = 200
+_OWN_SENSE = 3000  # words; one as common as "soo" has examples enough of its own
 
 
 def choose_vocabulary(texts: pl.Series, tokens: Tokens, labelled: int, size: int) -> Vocabulary:
@@ -52,6 +62,43 @@ def sentence_vectors(words: list[str]) -> Floats:
         mask = batch["attention_mask"][..., None]
         vectors[rows] = ((network(**batch)[0] * mask).sum(1) / mask.sum(1)).numpy()
     return vectors
+
+
+def _stretched(texts: pl.Series) -> set[str]:
+    """Words such as "niice" that often come from "niiiice". If they are unknown, they are read as "nice"."""
+    typed = split(texts)
+    balance: Counter[str] = Counter()
+    for word, count in zip(typed.words, np.bincount(typed.ids).tolist(), strict=True):
+        if word.isalpha():
+            balance[spell(word)[0]] += count * (3 if re.search(r"(.)\1\1", word.lower()) else -1)
+    return {word for word, count in balance.items() if count > 0}
+
+
+def write_vectors(labelled: pl.Series, unlabelled: pl.Series, path: Path) -> None:
+    """The vocabulary and its vectors, in word2vec's binary format. Both halves are kept beside it."""
+    texts = pl.concat([labelled, unlabelled])
+    tokens = tokenise(texts)
+    vocabulary = choose_vocabulary(texts, tokens, len(labelled), WORDS)
+    key = hashlib.sha256("\n".join(vocabulary.words).encode()).hexdigest()[:16]
+
+    def kept(name: str, make: Callable[[], Floats]) -> Floats:
+        half, partial = path.with_name(f"{name}.{key}.npy"), path.with_name(f"{name}.partial.npy")
+        if not half.exists():
+            np.save(partial, make())
+            partial.replace(half)
+        return np.load(half)
+
+    with ThreadPoolExecutor() as pool:
+        fasttext = pool.submit(kept, "fasttext", lambda: fasttext_vectors(tokens, vocabulary, WIDTH, 1.5))
+        sentence = kept("sentence", lambda: sentence_vectors(vocabulary.words))
+    stretched = _stretched(texts)
+    rows = [row for row, word in enumerate(vocabulary.words) if row < _OWN_SENSE or word not in stretched]
+    vectors = KeyedVectors(WIDTH)
+    vectors.add_vectors(
+        [vocabulary.words[row] for row in rows], blend(fasttext.result(), sentence, WIDTH)[rows]
+    )
+    vectors.save_word2vec_format(partial := path.with_suffix(".partial"), binary=True)
+    partial.replace(path)
 
 
 def blend(fasttext: Floats, sentence: Floats, width: int) -> Floats:

@@ -56,12 +56,12 @@ def test_rare_words_names_and_faces_are_not_another_language():
 def test_semeval_2017(data):
     test = pl.read_parquet(data / "posts" / "semeval.parquet").filter(part="2017-test")
     figures = moodgraph.evaluate(test["text"], test["label"])
-    assert figures["macro_recall"] >= 0.65
+    assert figures["macro_recall"] >= 0.68
     assert figures["unscored"] < 0.002 * len(test)
 
 
 def test_first_outputs_are_pinned():
     """These change only with new weights, never with the code that feeds them."""
     shares = moodgraph.load().probabilities(["so good", "never again, awful", "the train leaves at 9"])
-    expected = [0.005999, 0.023159, 0.970842, 0.933246, 0.042482, 0.024272, 0.233449, 0.711126, 0.055424]
+    expected = [0.046493, 0.066472, 0.887035, 0.888919, 0.080802, 0.030278, 0.069601, 0.88728, 0.043118]
     assert shares.ravel() == pytest.approx(expected, abs=1e-4)

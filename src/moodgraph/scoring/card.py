@@ -34,7 +34,7 @@ def model_card(manifest: Manifest) -> str:
         "Validation": (
             f"On {data['validation']:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
             f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "
-            "These posts also chose the checkpoint and the calibration, so the figures run a little high."
+            "These posts also guided the training or its calibration, so the figures run a little high."
         ),
         **({"Choice of method": manifest["details"]["choice"]} if "choice" in manifest["details"] else {}),
         **about.get("sections", {}),

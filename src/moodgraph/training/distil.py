@@ -1,6 +1,7 @@
 """Teach a fast model the answers of a slow one."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -75,12 +76,14 @@ def distil(
             posts[rows], shares[rows].argmax(axis=1), np.ones(len(rows), np.float32), shares[rows]
         )
 
-    if not held:
-        count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
-        held, rows = part(rows[:count]), rows[count:]
-    train = Labelled.joined([part(rows), given]) if given else part(rows)
-    job = Job(train, held, names, chosen, None if unlabelled is None else as_strings(unlabelled))
-    job.say(f"Training on {len(train):,} posts; validating on {len(held):,}.")
-    return finish(
-        fit_method(job), job, _AS_TAUGHT | {"bias": [0.0] * len(names)} if validation is None else None
+    # The checkpoint is chosen by the teacher's answers: there are many, and they are what is being learned.
+    count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
+    train = Labelled.joined([part(rows[count:]), given]) if given else part(rows[count:])
+    job = Job(
+        train, part(rows[:count]), names, chosen, None if unlabelled is None else as_strings(unlabelled)
     )
+    job.say(f"Training on {len(train):,} posts; validating on {count:,}.")
+    fitted = fit_method(job)
+    if held:
+        return finish(fitted, replace(job, validation=held))
+    return finish(fitted, job, _AS_TAUGHT | {"bias": [0.0] * len(names)})

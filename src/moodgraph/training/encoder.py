@@ -77,7 +77,7 @@ def train_encoder(job: Job) -> Fitted:
     history = fit(
         network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
     )
-    resolved = (asdict(settings) if graph else {}) | asdict(schedule)
+    resolved = (settings.recorded() if graph else {}) | asdict(schedule)
     return Fitted(
         features, network, description, resolved, history, method=method.replace(text, "encoder", 1)
     )

@@ -101,7 +101,7 @@ def train_views(
         start_table(network.words, inputs.features, inputs.vectors)
     schedule = word_schedule(len(job.train), settings).overridden(job.options)
     history = fit(network, inputs.train, inputs.validation, job, schedule, stage)
-    return Fitted(inputs.features, network, description, asdict(settings) | asdict(schedule), history)
+    return Fitted(inputs.features, network, description, settings.recorded() | asdict(schedule), history)
 
 
 def fuse(job: Job, settings: MultiViewSettings, inputs: Inputs, members: list[Fitted]) -> Fitted:

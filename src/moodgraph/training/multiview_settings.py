@@ -1,7 +1,8 @@
 """The settings of the multi-view networks."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -46,6 +47,11 @@ class MultiViewSettings:
         """The defaults. With many posts a network underfits, and meets each word often."""
         large = float(np.interp(np.log(posts), np.log([30_000, 1_000_000]), [0, 1]))
         return cls(dropout=round(0.3 - 0.2 * large, 2), table_rate=round(0.8 - 0.4 * large, 2))
+
+    def recorded(self) -> dict[str, Any]:
+        """For the model's description, which may be passed on and so does not say where files are kept."""
+        local = Path(self.vectors).expanduser()
+        return asdict(self) | ({"vectors": local.name} if local.exists() else {})
 
     def __post_init__(self) -> None:
         check_choice("graph", self.graph, ("co-occurrence", "dependency"))
