@@ -19,7 +19,7 @@ from moodgraph.analysis.metrics import measure
 from moodgraph.labels import class_numbers
 from moodgraph.scoring.card import model_card
 from moodgraph.scoring.folder import write_folder
-from moodgraph.scoring.handover import FOREIGN_WORDS, with_partner
+from moodgraph.scoring.handover import ENGLISH_WORD, FOREIGN_WORDS, with_partner
 from moodgraph.text.normalise import LINK
 from moodgraph.text.tokens import tokenise
 from moodgraph.training.calibration import calibrate
@@ -27,7 +27,7 @@ from moodgraph.training.calibration import calibrate
 # The encoder's share of an answer, and the confidences of `fast` between which that falls to nothing.
 HANDOVER = {"partner": "fast", "share": 0.75, "fading": [0.73, 0.8]}
 _FEWEST_USES = 3
-_FOR_ENGLISH, _AGAINST = -10, 40  # the most that one word counts, in tenths of a natural logarithm
+_MOST_FOREIGN = 40
 
 
 def foreign_words(english: pl.Series, others: pl.Series) -> dict[str, int]:
@@ -48,7 +48,7 @@ def foreign_words(english: pl.Series, others: pl.Series) -> dict[str, int]:
         for word in known
         if home[word] / ratio + away[word] >= _FEWEST_USES
     }
-    return {word: int(np.clip(value, _FOR_ENGLISH, _AGAINST)) for word, value in odds.items() if value}
+    return {word: int(np.clip(value, ENGLISH_WORD, _MOST_FOREIGN)) for word, value in odds.items() if value}
 
 
 def build_accurate(data: Path, teacher: Model) -> Model:

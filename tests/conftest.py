@@ -19,6 +19,13 @@ class Run(NamedTuple):
     err: str
 
 
+@pytest.fixture(autouse=True)
+def quick_auto(request, monkeypatch):
+    """`auto` leaves out its slow candidate, unless a test is marked `every_candidate`."""
+    if "every_candidate" not in request.keywords:
+        monkeypatch.setattr("moodgraph.training.auto._MOST_FOR_ENCODER", 0)
+
+
 @pytest.fixture
 def cli(capfd):
     """Run the command line in this process: `cli("score", path)`."""

@@ -71,7 +71,8 @@ def test_a_failed_save_leaves_the_old_model(folder, monkeypatch):
     assert list(folder.parent.iterdir()) == [folder]
 
 
-def test_the_bundled_model_is_small_and_holds_no_handle_or_link():
+def test_the_bundled_models_are_small_and_hold_no_handle_or_link():
     assert sum(path.stat().st_size for path in (BUNDLED / "fast").iterdir()) <= 20e6
+    assert sum(path.stat().st_size for path in (BUNDLED / "accurate").iterdir()) <= 45e6
     words = moodgraph.load().features.vocabulary.words
     assert [word for word in words if re.search(r"@.|://|\.com|\s", word)] == ["@user"]

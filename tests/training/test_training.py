@@ -11,7 +11,10 @@ from moodgraph.arrays import softmax
 from moodgraph.training import loop
 from moodgraph.training.calibration import calibrate
 from moodgraph.training.job import balancing_weights
+from moodgraph.training.options import TrainOptions
+from moodgraph.training.prepare import prepare
 from moodgraph.training.split import fold_numbers, held_out
+from moodgraph.training.train import fit_method
 
 QUICK = {"method": "cnn+dgcnn", "epochs": 4, "settings": {"vectors": "random", "buckets": 512}}
 
@@ -128,6 +131,43 @@ def test_auto_says_what_it_chose(cli, posts):
     assert {"tuned fast", "logistic"} <= set(details["candidates"])
     assert f"Chose {best}" in run.err
     assert posts.with_name("page.html").stat().st_size > 1000
+
+
+@pytest.mark.every_candidate
+def test_auto_tunes_the_encoder_only_on_english(toy):
+    def tried(texts, labels):
+        return set(moodgraph.train(texts, labels, epochs=1).manifest["details"]["candidates"])
+
+    texts, labels = toy(18)
+    assert "tuned accurate" in tried(texts, labels)
+    assert "tuned accurate" not in tried([f"{text} pero no quiero hacer nada" for text in texts], labels)
+
+
+def test_frozen_layers_stay_as_they_were(toy, tiny_encoder):
+    def encoder_weights(frozen, seed):
+        options = TrainOptions("bert", tiny_encoder, epochs=1, seed=seed, settings={"frozen_layers": frozen})
+        view = fit_method(prepare(*toy(30), options)).network.views["encoder"]
+        return torch.cat([weight.flatten() for weight in view.parameters()])
+
+    assert torch.equal(encoder_weights(1, 0), encoder_weights(1, 1))
+    assert not torch.equal(encoder_weights(0, 0), encoder_weights(0, 1))
+
+
+def test_the_even_prior_ignores_class_rates_and_spares_the_middle_class():
+    random = np.random.default_rng(0)
+
+    def calls(counts, prior):
+        def logits(classes):
+            return -0.5 * ((classes + random.normal(size=len(classes)))[:, None] - np.arange(3)) ** 2
+
+        classes = np.repeat(np.arange(3), counts)
+        found = calibrate(logits(classes), classes, np.array(counts), prior)
+        fresh = logits(np.arange(30_000) % 3) / found["temperature"] + found["bias"]
+        return np.bincount(fresh.argmax(axis=1)) / 30_000
+
+    even = calls([8000, 8000, 8000], "even")
+    np.testing.assert_allclose(calls([3000, 6000, 20_000], "even"), even, atol=0.03)
+    assert even[1] > calls([8000, 8000, 8000], "uniform")[1] + 0.02
 
 
 def test_untidy_labels_are_one_class_and_blank_rows_are_left_out(toy):

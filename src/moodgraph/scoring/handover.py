@@ -14,6 +14,7 @@ from moodgraph.text.languages import in_other_script, per_post
 from moodgraph.text.tokens import tokenise
 
 FOREIGN_WORDS = "foreign_words.json"
+ENGLISH_WORD = -10  # its evidence: log odds, in tenths, of being in a post of another language
 _PARTNER = "partner."
 
 
@@ -38,10 +39,10 @@ class Handover:
         self._evidence: dict[str, int] = json.loads(files[FOREIGN_WORDS])
 
     def foreign(self, texts: pl.Series) -> Flags:
-        """Posts whose words speak, on the whole, for another language or for code-mixing."""
+        """Posts whose words do not, on the whole, speak for English as much as one plain English word does."""
         tokens = tokenise(texts)
         evidence = np.fromiter(map(self._evidence.get, tokens.words, repeat(0)), np.int64)
-        return (per_post(tokens, evidence) > 0) | in_other_script(tokens, ["LATIN"])
+        return (per_post(tokens, evidence) > ENGLISH_WORD) | in_other_script(tokens, ["LATIN"])
 
     def mixed(self, texts: pl.Series, first: Floats, second: Callable[[pl.Series], Floats]) -> Floats:
         """`first` holds the partner's probabilities, and `second` asks the network."""

@@ -3,15 +3,29 @@
 from dataclasses import replace
 from typing import Any
 
+from moodgraph.scoring.model import as_model
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import validate
 from moodgraph.training.train import fit_method
 
 _FEWEST_FROM_SCRATCH = 10_000  # posts; below this, a network needs a start from elsewhere
+_MOST_FOR_ENCODER = 20_000  # posts; about ten minutes on two cores
+_ENCODER = "tuned accurate"
+# Few posts rank close candidates by chance, so the encoder is passed over only for a loss that is lower by
+# this over the root of their number: about two standard errors.
+_HEAD_START = 1.3
+
+
+def _mostly_english(job: Job) -> bool:
+    """`accurate` has an English encoder."""
+    handover = as_model("accurate").handover
+    return handover is not None and bool(handover.foreign(job.train.texts).mean() < 0.5)
 
 
 def _candidates(job: Job) -> dict[str, dict[str, Any]]:
     tried: dict[str, dict[str, Any]] = {"tuned fast": {"start": "fast"}}
+    if len(job.train) <= _MOST_FOR_ENCODER and _mostly_english(job):
+        tried[_ENCODER] = {"start": "accurate"}
     if len(job.train) >= _FEWEST_FROM_SCRATCH or job.unlabelled is not None:
         tried["cnn+dgcnn"] = {"method": "cnn+dgcnn"}
     return tried | {"logistic": {"method": "logistic"}}
@@ -20,6 +34,11 @@ def _candidates(job: Job) -> dict[str, dict[str, Any]]:
 def train_auto(job: Job) -> Fitted:
     """Candidates are ranked by calibrated, class-balanced loss: on few posts it is far steadier than F1."""
     results: dict[str, dict[str, float]] = {}
+    head_start = _HEAD_START / len(job.validation) ** 0.5
+
+    def rank(name: str) -> float:
+        return results[name]["validation_loss"] - head_start * (name == _ENCODER)
+
     best: tuple[str, Fitted] | None = None
     for name, choices in _candidates(job).items():
         job.say(f"Trying {name}.")
@@ -27,12 +46,16 @@ def train_auto(job: Job) -> Fitted:
         results[name] = validate(
             fitted.network, fitted.features.encode(job.validation.texts), job.validation.classes
         )
-        if best is None or results[name]["validation_loss"] < results[best[0]]["validation_loss"]:
+        if best is None or rank(name) < rank(best[0]):
             best = name, fitted
     assert best is not None
-    losses = ", ".join(f"{name} {figures['validation_loss']:.3f}" for name, figures in results.items())
-    reason = (
-        f"Chose {best[0]}: it has the lowest loss on {len(job.validation):,} validation posts ({losses})."
+    losses = {name: figures["validation_loss"] for name, figures in results.items()}
+    merit = (
+        "it has the lowest loss"
+        if losses[best[0]] == min(losses.values())
+        else "it is usually the best, and no other has a clearly lower loss"
     )
+    listed = ", ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+    reason = f"Chose {best[0]}: {merit} on {len(job.validation):,} validation posts ({listed})."
     job.say(reason)
     return replace(best[1], details=best[1].details | {"choice": reason, "candidates": results})

@@ -59,7 +59,12 @@ def tune(job: Job) -> Fitted:
         config, view = description["views"]["encoder"]["config"], network.get_submodule("views.encoder")
         schedule = encoder_schedule(posts, config)
         assert isinstance(view, EncoderView)
-        view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
+        if all(label_key(label) in known for label in job.labels):
+            view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
+        else:  # it has learned to overlook what tells new classes apart
+            schedule = replace(
+                schedule, epochs=schedule.epochs + 1, learning_rate=1.5 * schedule.learning_rate
+            )
     else:
         epochs, batch_size = (
             np.clip([600 / posts**0.5, posts**0.5 / 2], [2, 8], [20, 256]).astype(int).tolist()
