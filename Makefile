@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test bench
+.PHONY: demo test package bench
 
 demo: .venv/base
 	$(BIN)/moodgraph score examples/posts.csv
@@ -13,10 +13,14 @@ test: .venv/test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest
 
+package: .venv/test
+	$(BIN)/pytest tests/installing.py
+
 bench: .venv/bench
-	$(BIN)/python benchmarks/score.py
+	$(BIN)/python benchmarks/everything.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
