@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import polars as pl
+
 MOODGRAPH = [sys.executable, "-m", "moodgraph"]
 
 # A child starts with its parent's peak memory on record, so a small parent launches it.
@@ -30,6 +32,11 @@ def data_folder() -> Path:
     if "MOODGRAPH_DATA" not in os.environ:
         sys.exit("Set MOODGRAPH_DATA to the folder of real data.")
     return Path(os.environ["MOODGRAPH_DATA"]).resolve()
+
+
+def posts(name: str) -> pl.DataFrame:
+    path = data_folder() / "posts" / name
+    return pl.read_parquet(path if path.is_dir() else path.with_suffix(".parquet"))
 
 
 def process_cost(command: Sequence[object]) -> Cost:

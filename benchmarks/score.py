@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from common import MOODGRAPH, data_folder, print_table, process_cost, seconds
+from peers import vader_speed
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import moodgraph
@@ -18,7 +19,6 @@ from moodgraph.scoring.model import BUNDLED
 from moodgraph.scoring.parallel import default_threads
 
 POSTS = 500_000
-ROBERTA_POSTS = 320
 
 
 def macro_recall(test, predicted):
@@ -28,14 +28,9 @@ def macro_recall(test, predicted):
 
 def vader(texts, test):
     polarity = SentimentIntensityAnalyzer().polarity_scores
-
-    def loop():
-        for text in texts:
-            polarity(text)
-
     compound = np.array([polarity(text)["compound"] for text in test["text"]])
     predicted = np.select([compound >= 0.05, compound <= -0.05], ["positive", "negative"], "neutral")
-    return len(texts) / seconds(loop), macro_recall(test, predicted)
+    return vader_speed(texts), macro_recall(test, predicted)
 
 
 def fasttext_peer(texts, train, test, folder):
@@ -49,16 +44,6 @@ def fasttext_peer(texts, train, test, folder):
     model = fasttext.train_supervised(str(folder / "train.txt"), wordNgrams=2, thread=1, verbose=0)
     predicted = [labels[0].removeprefix("__label__") for labels in model.predict(lines(test["text"]))[0]]
     return len(texts) / seconds(lambda: model.predict(lines(texts))), macro_recall(test, predicted)
-
-
-def roberta(texts):
-    """Its classifier layer is untrained, which changes nothing about its speed."""
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    pipeline = transformers.pipeline("text-classification", "FacebookAI/roberta-base", device="cpu")
-    pipeline(texts[:8])
-    return len(texts) / seconds(lambda: pipeline(sorted(texts, key=len), batch_size=32))
 
 
 def main(folder):
@@ -83,7 +68,6 @@ def main(folder):
         "`moodgraph.score`, list": (POSTS / seconds(lambda: moodgraph.score(texts)), ours),
         "`moodgraph.score`, pandas": (POSTS / seconds(lambda: moodgraph.score(column)), ours),
         "fastText with bigrams, trained on earlier SemEval posts": fasttext_peer(texts, train, test, folder),
-        f"RoBERTa-base pipeline, {ROBERTA_POSTS} posts": (roberta(texts[:ROBERTA_POSTS]), "not trained"),
     }
     baseline = speeds["VADER, bare loop"][0]
     print_table(
@@ -93,24 +77,6 @@ def main(folder):
             for name, (speed, recall) in speeds.items()
         ],
     )
-
-    others = pl.read_parquet(data / "unlabelled.parquet").sample(fraction=1, shuffle=True, seed=0)
-    kinds = {
-        "Recent posts with emoji": others.filter(source="emoji-2023")["text"][:50_000],
-        "US Congress": others.filter(source="congress-2022")["text"][:30_000],
-        "Arabic": others.filter(lang="ar")["text"],
-        "Long posts, 100 joined": pl.Series(
-            [" ".join(texts[start : start + 100]) for start in range(0, 50_000, 100)]
-        ),
-    }
-    rows = []
-    for name, kind in kinds.items():
-        speed, peer = (
-            len(kind) / seconds(lambda kind=kind: moodgraph.score(kind)),
-            vader(kind[: len(kind) // 5].to_list(), test[:9])[0],
-        )
-        rows.append([name, f"{speed:,.0f}", f"{speed / peer:.2g}"])
-    print_table(["`moodgraph.score` on other posts", "Posts/s", "× VADER"], rows)
 
     cold = [process_cost([*MOODGRAPH, "score", "--text", text]).seconds for text in texts[:5]]
     warm = [seconds(lambda text=text: moodgraph.score([text])) for text in test["text"][:1000]]
@@ -123,10 +89,13 @@ def main(folder):
             ),
             ["One post from a cold start, median", f"{statistics.median(cold):.2f} s"],
             ["One post in a warm process, median", f"{1000 * statistics.median(warm):.2f} ms"],
-            [
-                "Size of `fast`",
-                f"{sum(path.stat().st_size for path in (BUNDLED / 'fast').iterdir()) / 1e6:.1f} MB",
-            ],
+            *(
+                [
+                    f"Size of `{folder.name}`",
+                    f"{sum(file.stat().st_size for file in folder.iterdir()) / 1e6:.1f} MB",
+                ]
+                for folder in sorted(BUNDLED.iterdir(), reverse=True)
+            ),
         ],
     )
 

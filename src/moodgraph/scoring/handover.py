@@ -39,7 +39,7 @@ class Handover:
         self._evidence: dict[str, int] = json.loads(files[FOREIGN_WORDS])
 
     def foreign(self, texts: pl.Series) -> Flags:
-        """Posts whose words do not, on the whole, speak for English as much as one plain English word does."""
+        """Posts whose words, together, speak less for English than one plain English word does."""
         tokens = tokenise(texts)
         evidence = np.fromiter(map(self._evidence.get, tokens.words, repeat(0)), np.int64)
         return (per_post(tokens, evidence) > ENGLISH_WORD) | in_other_script(tokens, ["LATIN"])
