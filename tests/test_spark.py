@@ -1,7 +1,9 @@
 """Spark in local mode."""
 
+import re
 import shutil
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -90,3 +92,21 @@ def test_streaming_with_bytes_that_are_not_text(spark, tmp_path):
 def test_a_wrong_column_is_refused_before_any_job(spark, columns, cause):
     with pytest.raises(moodgraph.InputError, match=cause):
         moodgraph.spark.score(spark.createDataFrame([], columns))
+
+
+def test_the_manuals_examples(spark, tmp_path):
+    table = pl.DataFrame({"id": [1, 2], "text": ["so good", "awful"]})
+    table.write_parquet(tmp_path / "posts.parquet")
+    (tmp_path / "incoming").mkdir()
+    table.write_ndjson(tmp_path / "incoming" / "posts.jsonl")
+    moodgraph.load().save(tmp_path / "my-model")
+    page = (Path(__file__).parents[1] / "docs" / "spark.md").read_text("utf-8")
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    # Java keeps the folder that it started in.
+    code = re.sub(
+        r'"(\w+\.parquet|incoming|my-model|results|state)"', lambda name: repr(str(tmp_path / name[1])), code
+    )
+    exec(code, {"spark": spark})
+    for output in "scored.parquet", "results":
+        scored = pl.read_parquet(tmp_path / output / "*.parquet").sort("id")
+        assert scored["prediction"].to_list() == ["positive", "negative"]

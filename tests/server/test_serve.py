@@ -1,7 +1,11 @@
 import asyncio
 import json
+import shlex
+import shutil
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -165,3 +169,13 @@ def test_the_pages_work_offline_and_keep_text_as_text(server, browser):
     page.click("text=The API")
     page.get_by_text("One result for each post").wait_for()
     assert all(url.startswith((server.url, "data:")) for url in fetched)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_the_manuals_examples(server):
+    lines = (Path(__file__).parents[2] / "docs" / "serve.md").read_text("utf-8").splitlines()
+    examples = [line.replace(":8000", f":{server.port}") for line in lines if line.startswith("curl ")]
+    answers = [
+        subprocess.check_output([*shlex.split(line), "--silent", "--noproxy", "*"]) for line in examples
+    ]
+    assert [next(iter(json.loads(answer))) for answer in answers] == ["results", "text", "status"]
