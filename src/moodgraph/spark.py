@@ -75,7 +75,7 @@ def score(
         return _results(key, packed, batches)
 
     # Spark would otherwise copy the call into a later filter, and score every post twice.
-    scoring = arrow_udf(moodgraph_score, schema).asNondeterministic()
+    scoring = arrow_udf(moodgraph_score, schema).asNondeterministic()  # type: ignore[call-overload]
     both = dataframe.withColumn(key, scoring(texts))
     both = both.withColumnsRenamed(renamed_with_warning(dataframe.columns, scorer.labels))
     return both.select("*", f"`{key}`.*").drop(key)

@@ -34,7 +34,7 @@ def _candidates(job: Job) -> dict[str, dict[str, Any]]:
 def train_auto(job: Job) -> Fitted:
     """Candidates are ranked by calibrated, class-balanced loss: on few posts it is far steadier than F1."""
     results: dict[str, dict[str, float]] = {}
-    head_start = _HEAD_START / len(job.validation) ** 0.5
+    head_start: float = _HEAD_START / len(job.validation) ** 0.5
 
     def rank(name: str) -> float:
         return results[name]["validation_loss"] - head_start * (name == _ENCODER)
