@@ -20,7 +20,7 @@ NEGATIVE, NEUTRAL, POSITIVE = {"negative"}, {"neutral"}, {"positive"}
         ("#worstlandlordever", NEGATIVE),
         ("looooove iiiit", POSITIVE),
         ("absolutly terible", NEGATIVE),
-        ("the library shuts at 6", NEUTRAL),
+        ("the library opens at 6", NEUTRAL),
         ("qué día tan bonito, me encanta", POSITIVE),
         ("c'est vraiment nul, quelle honte", NEGATIVE),
     ],

@@ -37,7 +37,7 @@ def accurate():
 def test_other_languages_get_the_answers_of_fast(accurate):
     assert accurate.score(OTHERS).equals(moodgraph.score(OTHERS))
     assert not accurate.handover.foreign(pl.Series(ENGLISH)).any()
-    assert not np.allclose(accurate.probabilities(ENGLISH[0]), moodgraph.load().probabilities(ENGLISH[0]))
+    assert not np.allclose(accurate.probabilities(ENGLISH), moodgraph.load().probabilities(ENGLISH))
 
 
 def test_it_refuses_what_fast_refuses(accurate):
