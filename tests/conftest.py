@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from moodgraph.cli.main import main
+from moodgraph.training import auto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -19,11 +20,18 @@ class Run(NamedTuple):
     err: str
 
 
-@pytest.fixture(autouse=True)
-def quick_auto(request, monkeypatch):
-    """`auto` leaves out its slow candidate, unless a test is marked `every_candidate`."""
-    if "every_candidate" not in request.keywords:
-        monkeypatch.setattr("moodgraph.training.auto._MOST_FOR_ENCODER", 0)
+@pytest.fixture(scope="session", autouse=True)
+def quick_auto():
+    """`auto` leaves out its slow candidate. Gives the limit that it would have."""
+    with pytest.MonkeyPatch.context() as patch:
+        limit = auto._MOST_FOR_ENCODER
+        patch.setattr(auto, "_MOST_FOR_ENCODER", 0)
+        yield limit
+
+
+@pytest.fixture
+def every_candidate(quick_auto, monkeypatch):
+    monkeypatch.setattr(auto, "_MOST_FOR_ENCODER", quick_auto)
 
 
 @pytest.fixture

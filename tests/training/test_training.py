@@ -133,7 +133,7 @@ def test_auto_says_what_it_chose(cli, posts):
     assert posts.with_name("page.html").stat().st_size > 1000
 
 
-@pytest.mark.every_candidate
+@pytest.mark.usefixtures("every_candidate")
 def test_auto_tunes_the_encoder_only_on_english(toy):
     def tried(texts, labels):
         return set(moodgraph.train(texts, labels, epochs=1).manifest["details"]["candidates"])
