@@ -76,3 +76,10 @@ def test_a_report_recognises_its_results(accurate, tmp_path):
 
     accurate.score(ENGLISH).write_csv(tmp_path / "scored.csv")
     assert report_figures(tmp_path / "scored.csv")["model"]["name"] == "accurate"
+
+
+def test_the_encoder_reads_a_wall_of_emoji_briefly_and_to_its_end(accurate):
+    posts = pl.Series(["🚌🙄" * 10_000 + " awful", "🚌🙄" * 3 + " awful", "🚌🙄" * 4 + " awful"])
+    logits, sizes = accurate.logits(posts), accurate.features.encode(posts).sizes
+    assert sizes[0] == sizes[1] < sizes[2]
+    np.testing.assert_allclose(logits[0], logits[1])

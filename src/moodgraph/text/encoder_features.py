@@ -14,6 +14,21 @@ from moodgraph.text.subwords import spoken
 from moodgraph.text.tokens import Tokens, tokenise
 from moodgraph.text.word_features import WINDOW, EncodedWords, WordFeatures
 
+_EMOJI_USES = 3
+
+
+def _without_emoji_walls(tokens: Tokens) -> Tokens:
+    """A long post keeps each emoji's first uses. A name is several pieces, so a wall costs gigabytes."""
+    long = tokens.lengths > WINDOW
+    if not long.any():
+        return tokens
+    posts, emoji = tokens.posts(), np.array([len(word) == 1 < len(spoken(word)) for word in tokens.words])
+    uses = pl.DataFrame({"post": posts, "word": tokens.ids}).select(
+        pl.int_range(pl.len()).over("post", "word")
+    )
+    kept = ~(long[posts] & emoji[tokens.ids]) | (uses.to_series().to_numpy() < _EMOJI_USES)
+    return Tokens(tokens.words, tokens.ids[kept], np.bincount(posts[kept], minlength=len(long)))
+
 
 class EncodedPieces:
     """Batches hold `piece_ids` and `piece_mask`, [posts, windows, pieces], and what `words` adds."""
@@ -72,9 +87,8 @@ class EncoderFeatures:
             word: [str(number) for number in encoding.ids or [self.padding]]
             for word, encoding in zip(tokens.words, found, strict=True)
         }
-        return EncodedPieces(
-            tokens, tokens.respell(pieces.__getitem__), self, self.words.encode(texts) if self.words else None
-        )
+        split = _without_emoji_walls(tokens).respell(pieces.__getitem__)
+        return EncodedPieces(tokens, split, self, self.words.encode(texts) if self.words else None)
 
     def settings(self) -> dict[str, Any]:
         return {"padding": self.padding, "words": self.words and self.words.settings()}
