@@ -21,6 +21,17 @@ def test_a_student_learns_its_teachers_probabilities(cli, toy, tmp_path):
     assert "Agreement with the teacher" in run.err
 
 
+def test_a_student_can_start_from_a_model(cli, toy, tmp_path):
+    teacher = moodgraph.train(*toy(90), "logistic")
+    teacher.save(tmp_path / "teacher")
+    (tmp_path / "posts.txt").write_text("\n".join(toy(300, seed=1)[0]))
+    models = "--teacher", tmp_path / "teacher", "--start", "fast", "-o", tmp_path / "student"
+    assert cli("distil", tmp_path / "posts.txt", *models).status == 0
+    student, fresh = moodgraph.load(tmp_path / "student"), toy(60, seed=2)[0]
+    assert "wonderful" in student.features.vocabulary.rows
+    assert np.abs(student.probabilities(fresh) - teacher.probabilities(fresh)).mean() < 0.1
+
+
 def test_a_hugging_face_teacher_gives_its_own_answers_under_new_names(toy, tiny_encoder):
     texts = toy(40)[0]
     shares = teachers.open_teacher(tiny_encoder, TrainOptions()).probabilities(pl.Series(texts))

@@ -203,6 +203,20 @@ def test_a_users_model_refuses_only_scripts_that_it_never_saw(toy):
     assert notes.to_list() == [None, None, "in a language that the model does not know"]
 
 
+@pytest.mark.parametrize(("settings", "kept"), [({}, True), ({"new_words": 0}, False)])
+def test_tuning_adds_the_posts_own_words_unless_told_not_to(toy, settings, kept):
+    texts, labels = toy(60)
+    texts = [f"{text} quillhaven" for text in texts]
+    model = moodgraph.train(texts, labels, start="fast", epochs=1, settings=settings)
+    assert ("quillhaven" in model.features.vocabulary.rows) == kept
+
+
+@pytest.mark.parametrize(("start", "cause"), [("fast", "It has: new_words"), ("accurate", "has no settings")])
+def test_tuning_refuses_settings_that_it_would_not_use(toy, start, cause):
+    with pytest.raises(InputError, match=cause):
+        moodgraph.train(*toy(60), start=start, settings={"filters": 8})
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_training_on_a_gpu(toy):
     model = moodgraph.train(*toy(150), "cnn+dgcnn", device="cuda")

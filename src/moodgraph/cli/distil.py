@@ -29,6 +29,9 @@ def distil(
     label_map: Annotated[
         str | None, typer.Option(metavar="OLD=NEW,...", help="Rename the teacher's labels.")
     ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Teach this model, such as fast, and not a new one.")
+    ] = None,
     seed: Seed = 0,
     epochs: Epochs = None,
     settings: MethodSettings = None,
@@ -48,6 +51,7 @@ def distil(
             labelled=read_labelled([labelled], ReadOptions(), label_column) if labelled else None,
             validation=read_labelled([validation], ReadOptions(), label_column) if validation else None,
             label_map=parse_label_map(label_map),
+            start=start,
             seed=seed,
             epochs=epochs,
             settings=parse_settings(settings),

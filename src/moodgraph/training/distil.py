@@ -34,7 +34,7 @@ def _given(texts_and_labels: tuple[Any, Any], names: list[str]) -> Labelled:
 def distil(
     texts: Any,
     teacher: Any,
-    method: str = "cnn+dgcnn",
+    method: str | None = None,
     *,
     labelled: tuple[Any, Any] | None = None,
     validation: tuple[Any, Any] | None = None,
@@ -44,12 +44,13 @@ def distil(
 ) -> Model:
     """Train `method` on the teacher's probabilities for `texts`. `options` are those of `train`.
 
+    The student is a new `cnn+dgcnn` unless `method` or `start` names another.
     The teacher is a model, its name or folder, or a scored table with a row for each of `texts`.
     `labelled` posts are learned beside them. With `validation` posts the student is calibrated on their
     labels; without, it keeps the teacher's calibration, and its figures are agreement with the teacher.
     `label_map` renames the teacher's labels.
     """
-    chosen = TrainOptions(method, **options)
+    chosen = TrainOptions(method or ("auto" if options.get("start") else "cnn+dgcnn"), **options)
     posts, source = as_strings(texts), None
     if hasattr(teacher, "columns"):
         labels, shares = given_answers(teacher, len(posts))

@@ -48,19 +48,19 @@ class TrainOptions:
             raise InputError(f"The seed cannot be {self.seed}. Give 0 to {2**32 - 1}.")
         if self.start is not None and (self.method != "auto" or self.encoder is not None):
             raise InputError("--start brings its own network. Leave out --method and --encoder.")
-        if self.settings and self.method == "auto":
+        if self.settings and self.method == "auto" and self.start is None:
             raise InputError("--set changes one method's settings. Name that method with --method.")
         if self.resume and self.checkpoints is None:
             raise InputError("There is nothing to resume from. Name the folder of checkpoints too.")
 
     def method_settings(self, defaults: Settings) -> Settings:
         """A method's dataclass of defaults, with the user's `settings` checked and applied."""
-        known, chosen = vars(defaults), {}
+        known, chosen, owner = vars(defaults), {}, self.method if self.start is None else "Tuning"
         for typed_name, value in self.settings.items():
             name = typed_name.replace("-", "_")
             if name not in known:
                 raise InputError(
-                    f"{self.method} has no setting {typed_name!r}. It has: {', '.join(known) or 'none'}."
+                    f"{owner} has no setting {typed_name!r}. It has: {', '.join(known) or 'none'}."
                 )
             chosen[name] = _like(known[name], value, name)
         return dataclasses.replace(defaults, **chosen)  # type: ignore[type-var]

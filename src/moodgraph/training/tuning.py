@@ -1,6 +1,6 @@
 """Go on training a saved model on new posts, whose labels may be other ones."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,18 +18,25 @@ from moodgraph.training.export import restore_network
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
 
-_TABLE = "words.table.weight"
-_MOST_NEW_WORDS = 50_000
+WORD_ROWS = "words.table.weight"
 
 
-def _with_new_words(features: WordFeatures, weights: dict[str, Tensor], job: Job) -> WordFeatures:
-    """Give the new posts' own words a row each. It starts at zero, so their subwords still speak for them."""
-    known = features.vocabulary
-    found = Vocabulary.count(tokenise(job.train.texts), 2, len(known.words) + _MOST_NEW_WORDS)
-    new = [word for word in found.words if known.mend(word) not in known.rows][:_MOST_NEW_WORDS]
-    table, end = weights[_TABLE], 1 + len(known.words)
-    weights[_TABLE] = torch.cat([table[:end], table.new_zeros(len(new), table.shape[1]), table[end:]])
-    return replace(features, vocabulary=Vocabulary(known.words + new))
+@dataclass(frozen=True)
+class WordTuning:
+    new_words: int = 50_000  # at most
+    table_rate: float = 0.3
+
+
+def with_rows(features: WordFeatures, weights: dict[str, Tensor], words: list[str]) -> WordFeatures:
+    """Give `words` a row each in `weights`. It starts at zero, so their subwords still speak for them."""
+    table, end = weights[WORD_ROWS], 1 + len(features.vocabulary.words)
+    weights[WORD_ROWS] = torch.cat([table[:end], table.new_zeros(len(words), table.shape[1]), table[end:]])
+    return replace(features, vocabulary=Vocabulary(features.vocabulary.words + words))
+
+
+def _new_words(known: Vocabulary, job: Job, most: int) -> list[str]:
+    found = Vocabulary.count(tokenise(job.train.texts), 2, len(known.words) + most)
+    return [word for word in found.words if known.mend(word) not in known.rows][:most]
 
 
 def tune(job: Job) -> Fitted:
@@ -38,8 +45,11 @@ def tune(job: Job) -> Fitted:
     features, weights = start.features, restore_network(start).state_dict()
     if "logits.weight" not in weights or "classes" not in start.manifest["network"]:
         raise InputError(f"A {start.manifest['method']} model cannot be tuned. Train without --start.")
+    if job.options.settings and not isinstance(features, WordFeatures):
+        raise InputError("Tuning this model has no settings. Leave out --set.")
+    settings = job.options.method_settings(WordTuning())
     if isinstance(features, WordFeatures):
-        features = _with_new_words(features, weights, job)
+        features = with_rows(features, weights, _new_words(features.vocabulary, job, settings.new_words))
         description["words"] = description["words"] | {"rows": features.table_rows}
 
     # A class that the model knows by name keeps what it learned; the others start from nothing.
@@ -69,7 +79,7 @@ def tune(job: Job) -> Fitted:
         epochs, batch_size = (
             np.clip([600 / posts**0.5, posts**0.5 / 2], [2, 8], [20, 256]).astype(int).tolist()
         )
-        schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=0.3)
+        schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=settings.table_rate)
     schedule = schedule.overridden(job.options)
     history = fit(
         network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
