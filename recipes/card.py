@@ -21,12 +21,14 @@ _UNSEEN = (
 _DATA = {
     "fast": f"""| Sentiment140 (Go, Bhayani and Huang), without its labels | not stated |
 | Unlabelled posts (emoji searches, US Congress, CrisisLex, climate, photo captions, Arabic) | mixed |
-| `{VECTOR_ENCODER}`, for word vectors | Apache-2.0 |
+| `{VECTOR_ENCODER}`, for word vectors, and tuned as a teacher of six languages | Apache-2.0 |
+| The word lists of `pyspellchecker` (counted on OpenSubtitles), for common words of those languages | MIT |
 | `{ENCODER}`, tuned as the English teacher | MIT |
 {_TEMPLATES}
 
+It was distilled in two rounds, and the counts above are of the second.
 Most of its training posts are model-labelled: English ones by the encoder of `accurate`, and the others by
-small models that learned each language's labelled posts. {_UNSEEN}""",
+committees that learned each language's labelled posts. {_UNSEEN}""",
     "accurate": f"""| `{ENCODER}`, the encoder before tuning | MIT |
 {_TEMPLATES}
 

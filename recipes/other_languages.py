@@ -27,14 +27,16 @@ def spliced(texts: pl.Series, count: int, seed: int) -> pl.Series:
     return pl.Series("text", [" ".join(run() + run() * (chance.random() < 0.6)) for _ in range(count)])
 
 
+def member(posts: pl.DataFrame, method: str, seed: int) -> Model:
+    return moodgraph.train(
+        posts["text"], posts["label"], method, prior="even", validation_share=0.07, seed=seed
+    )
+
+
 def committee(posts: pl.DataFrame, shared: Model, seed: int) -> list[Model]:
     """`shared` has learned all languages at once. The others learn just this one, and err differently."""
     methods = ["logistic"] + ["cnn+dgcnn"] * (len(posts) >= _FEWEST_FOR_A_NETWORK)
-    options = {"prior": "even", "validation_share": 0.07, "seed": seed}
-    return [
-        shared,
-        *(moodgraph.train(posts["text"], posts["label"], method, **options) for method in methods),
-    ]
+    return [shared, *(member(posts, method, seed) for method in methods)]
 
 
 def taught_posts(labelled: pl.DataFrame, unlabelled: pl.DataFrame, shared: Model, seed: int) -> pl.DataFrame:

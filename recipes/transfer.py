@@ -1,6 +1,7 @@
 """The English posts that the teacher labels for `fast`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 from corpus import ENGLISH, SHARES, labelled_posts, unlabelled_posts
@@ -11,29 +12,48 @@ from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import readable
 from moodgraph.training.teachers import open_teacher, taught
 
-# The teacher's time goes by the word, so the sources of long posts give fewer.
-MIX = {
-    "emoji-2023": 140_000,
-    "sentiment140": 260_000,
-    "congress-2022": 36_000,
-    "climate-2015-2018": 32_000,
-    "crisislex-2012-2013": 28_000,
-    "geo-2015-2018": 40_000,
-}
-POSTS = 460_000  # of that mix and the labelled posts
 _OPENING = 32  # letters; spam and headlines repeat their start
 
 
-def english_posts(data: Path, seed: int) -> pl.DataFrame:
+class Round(NamedTuple):
+    labelled: list[str]  # sources that are taken whole
+    mix: dict[str, int]  # the most posts from each unlabelled source
+    posts: int  # of them all
+
+
+# The teacher's time goes by the word, so the sources of long posts give fewer.
+FIRST = Round(
+    ENGLISH,
+    {
+        "emoji-2023": 140_000,
+        "sentiment140": 260_000,
+        "congress-2022": 36_000,
+        "climate-2015-2018": 32_000,
+        "crisislex-2012-2013": 28_000,
+        "geo-2015-2018": 40_000,
+    },
+    460_000,
+)
+SECOND = Round(
+    ["semeval", "semeval2018_valence", "dynasent"],
+    FIRST.mix | {"sentiment140": 300_000, "congress-2022": 40_000, "crisislex-2012-2013": 35_000},
+    500_000,
+)
+
+
+def english_posts(data: Path, seed: int, chosen: Round) -> pl.DataFrame:
     """`text`, `source`, and `label` where people or an emoticon gave one. The labelled posts come first."""
-    known = labelled_posts(data).filter(pl.col("source").is_in(ENGLISH), development=False)
+    known = labelled_posts(data).filter(pl.col("source").is_in(chosen.labelled), development=False)
     written = template_posts(seed).with_columns(source=pl.lit("templates"))
     others = unlabelled_posts(data).filter(lang="en").sample(fraction=1, shuffle=True, seed=seed)
     others = others.filter(duplicate_keys(others["text"]).str.head(_OPENING).is_first_distinct())
-    others = others.filter(pl.int_range(pl.len()).over("source") < pl.col("source").replace_strict(MIX))
+    if chosen is not FIRST:
+        others = others.join(english_posts(data, seed, FIRST), "text", "anti", maintain_order="left")
+    place = pl.int_range(pl.len()).over("source")
+    others = others.filter(place < pl.col("source").replace_strict(chosen.mix))
     parts = [known, written, others.sample(fraction=1, shuffle=True, seed=seed)]
     posts = pl.concat(part.select("text", "source", "label") for part in parts)
-    return posts.filter(readable(posts["text"]))[:POSTS]
+    return posts.filter(readable(posts["text"]))[: chosen.posts]
 
 
 def taught_english(posts: pl.DataFrame, teacher: Path, work: Path) -> pl.DataFrame:

@@ -29,6 +29,12 @@ def test_known_answers(text, right):
     assert moodgraph.score(text)["prediction"][0] in right
 
 
+def test_words_of_feeling_are_known_in_the_smaller_languages():
+    good = moodgraph.score(["hervorragend", "merveilleux", "splendido", "magnífico", "espléndido"])
+    bad = moodgraph.score(["grauenhaft", "épouvantable", "disgustoso", "nojento", "asqueroso"])
+    assert bad["polarity"].max() < 0 < good["polarity"].min()
+
+
 def test_other_languages_are_unscored_with_a_note():
     others = [
         "Ik vind deze nieuwe dienstregeling echt verschrikkelijk",
@@ -63,5 +69,5 @@ def test_semeval_2017(data):
 def test_first_outputs_are_pinned():
     """These change only with new weights, never with the code that feeds them."""
     shares = moodgraph.load().probabilities(["so good", "never again, awful", "the train leaves at 9"])
-    expected = [0.046493, 0.066472, 0.887035, 0.888919, 0.080802, 0.030278, 0.069601, 0.88728, 0.043118]
+    expected = [0.018295, 0.026446, 0.955259, 0.931536, 0.049714, 0.01875, 0.064386, 0.871983, 0.063631]
     assert shares.ravel() == pytest.approx(expected, abs=1e-4)
