@@ -16,6 +16,7 @@ import polars as pl
 from card import describe
 from contrasts import contrast_posts
 from corpus import SHARES, labelled_posts, unlabelled_posts
+from multilingual import multilingual_teacher
 from other_languages import taught_posts
 from second_round import retaught_posts
 from templates import swap_groups, template_posts
@@ -127,9 +128,16 @@ class Recipe:
     def first(self) -> Model:
         return moodgraph.load(self.kept_model("first", self.first_round))
 
+    def multilingual(self) -> Model:
+        folder = self.work / f"multilingual.{self.seed}"
+        return moodgraph.load(
+            self.kept_model("multilingual", lambda: multilingual_teacher(self.posts, folder, self.seed))
+        )
+
     def retaught(self) -> pl.DataFrame:
         return self.kept_table(
-            "retaught", lambda: retaught_posts(self.data, self.posts, self.first, self.work, self.seed)
+            "retaught",
+            lambda: retaught_posts(self.data, self.posts, self.first, self.multilingual(), self.seed),
         )
 
     def second_round(self) -> Model:

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import polars as pl
+from teacher import tuned_encoder
 from word_vectors import ENCODER
 
-import moodgraph
 from moodgraph import Model
 
 # The encoder has not met Hindi in Latin letters, and the code-mixed sets have many labels.
@@ -14,23 +14,7 @@ _ENGLISH_POSTS = 2000
 
 
 def multilingual_teacher(posts: pl.DataFrame, folder: Path, seed: int) -> Model:
-    if not folder.exists():
-        own = posts.filter(pl.col("lang").is_in(LANGUAGES))
-        english = posts.filter(source="semeval", development=False).sample(_ENGLISH_POSTS, seed=seed)
-        train, held = pl.concat([own.filter(development=False), english]), own.filter("development")
-        moodgraph.train(
-            train["text"],
-            train["label"],
-            "bert",
-            encoder=ENCODER,
-            validation=(held["text"], held["label"]),
-            epochs=3,
-            learning_rate=6e-5,
-            settings={"frozen_layers": 3},
-            prior="even",
-            seed=seed,
-            checkpoints=f"{folder}.checkpoints",
-            resume=True,
-            verbose=True,
-        ).save(folder)
-    return moodgraph.load(folder)
+    own = posts.filter(pl.col("lang").is_in(LANGUAGES))
+    english = posts.filter(source="semeval", development=False).sample(_ENGLISH_POSTS, seed=seed)
+    train, held = pl.concat([own.filter(development=False), english]), own.filter("development")
+    return tuned_encoder(ENCODER, train, held, folder, epochs=3, learning_rate=6e-5, prior="even", seed=seed)

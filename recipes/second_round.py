@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 from corpus import SHARES, unlabelled_posts
-from multilingual import LANGUAGES, multilingual_teacher
+from multilingual import LANGUAGES
 from other_languages import member, spliced
 from word_lists import common_words
 
@@ -32,21 +32,23 @@ def seasoned(texts: pl.Series, words: list[str], seed: int) -> pl.Series:
 
 def _posts(lang: str, own: pl.Series, unlabelled: pl.Series, seed: int) -> pl.DataFrame:
     """`text`, and the encoder's `share` of its answer."""
+    splices = spliced(own, 4 * len(own), seed + 1)
     if lang not in LANGUAGES:
-        parts = [(own, 0.0), (spliced(own, 4 * len(own), seed + 1), 0.0)]
+        parts = [(own, 0.0), (splices, 0.0)]
     else:
         plain = pl.concat([own, unlabelled[:_UNLABELLED], spliced(own, 3 * len(own), seed)])
-        wider = seasoned(spliced(own, 4 * len(own), seed + 1), common_words(lang), seed)
+        wider = seasoned(splices, common_words(lang), seed)
         parts = [(plain, _ENCODER_SHARE), (wider, _ENCODER_SHARE_OF_NEW_WORDS)]
     return pl.concat(texts.to_frame().with_columns(share=share) for texts, share in parts)
 
 
-def retaught_posts(data: Path, labelled: pl.DataFrame, first: Model, work: Path, seed: int) -> pl.DataFrame:
+def retaught_posts(
+    data: Path, labelled: pl.DataFrame, first: Model, encoder: Model, seed: int
+) -> pl.DataFrame:
     """Posts in other languages, answered by the first round's model, `logistic` and a multilingual encoder.
 
     The labelled posts get those answers too: a student that learned their labels did worse on other posts.
     """
-    encoder = multilingual_teacher(labelled, work / f"multilingual.{seed}", seed)
     unlabelled, parts = unlabelled_posts(data), []
     others = labelled.filter(pl.col("lang") != "en", development=False)
     for (lang,), own in others.group_by("lang", maintain_order=True):

@@ -7,6 +7,7 @@ Run it again to go on after a stop.
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from corpus import labelled_posts
@@ -27,25 +28,31 @@ TEMPLATE_POSTS = 1500
 VALIDATION_POSTS = 2000
 
 
+def tuned_encoder(
+    encoder: str, train: pl.DataFrame, held: pl.DataFrame, folder: Path, **how: Any
+) -> moodgraph.Model:
+    """Its checkpoints are kept beside `folder`, so that a stopped run goes on."""
+    return moodgraph.train(
+        train["text"],
+        train["label"],
+        "bert",
+        encoder=encoder,
+        validation=(held["text"], held["label"]),
+        settings={"frozen_layers": 3},
+        checkpoints=f"{folder}.checkpoints",
+        resume=True,
+        verbose=True,
+        **how,
+    )
+
+
 def train_teacher(data: Path, folder: Path, seed: int) -> moodgraph.Model:
     posts = labelled_posts(data).sample(fraction=1, shuffle=True, seed=seed)
     parts = [posts.filter(source=name, development=False)[:most] for name, most in MIX.items()]
     train = pl.concat([*parts, template_posts(seed).sample(TEMPLATE_POSTS, seed=seed)], how="diagonal")
     held = posts.filter(pl.col("source").str.starts_with("semeval"), "development")[:VALIDATION_POSTS]
-    model = moodgraph.train(
-        swap_groups(train["text"], seed),
-        train["label"],
-        "bert",
-        encoder=ENCODER,
-        validation=(held["text"], held["label"]),
-        epochs=2,
-        settings={"frozen_layers": 3},
-        prior="uniform",
-        seed=seed,
-        checkpoints=f"{folder}.checkpoints",
-        resume=True,
-        verbose=True,
-    )
+    train = train.with_columns(swap_groups(train["text"], seed))
+    model = tuned_encoder(ENCODER, train, held, folder, epochs=2, prior="uniform", seed=seed)
     model.save(folder)
     return model
 

@@ -43,17 +43,24 @@ SECOND = Round(
 
 def english_posts(data: Path, seed: int, chosen: Round) -> pl.DataFrame:
     """`text`, `source`, and `label` where people or an emoticon gave one. The labelled posts come first."""
-    known = labelled_posts(data).filter(pl.col("source").is_in(chosen.labelled), development=False)
+    known = labelled_posts(data).filter(development=False)
     written = template_posts(seed).with_columns(source=pl.lit("templates"))
     others = unlabelled_posts(data).filter(lang="en").sample(fraction=1, shuffle=True, seed=seed)
     others = others.filter(duplicate_keys(others["text"]).str.head(_OPENING).is_first_distinct())
-    if chosen is not FIRST:
-        others = others.join(english_posts(data, seed, FIRST), "text", "anti", maintain_order="left")
-    place = pl.int_range(pl.len()).over("source")
-    others = others.filter(place < pl.col("source").replace_strict(chosen.mix))
-    parts = [known, written, others.sample(fraction=1, shuffle=True, seed=seed)]
-    posts = pl.concat(part.select("text", "source", "label") for part in parts)
-    return posts.filter(readable(posts["text"]))[: chosen.posts]
+
+    def draw(wanted: Round, pool: pl.DataFrame) -> pl.DataFrame:
+        pool = pool.filter(
+            pl.int_range(pl.len()).over("source") < pl.col("source").replace_strict(wanted.mix)
+        )
+        whole = known.filter(pl.col("source").is_in(wanted.labelled))
+        parts = [whole, written, pool.sample(fraction=1, shuffle=True, seed=seed)]
+        posts = pl.concat(part.select("text", "source", "label") for part in parts)
+        return posts.filter(readable(posts["text"]))[: wanted.posts]
+
+    first = draw(FIRST, others)
+    return (
+        first if chosen is FIRST else draw(chosen, others.join(first, "text", "anti", maintain_order="left"))
+    )
 
 
 def taught_english(posts: pl.DataFrame, teacher: Path, work: Path) -> pl.DataFrame:

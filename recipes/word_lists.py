@@ -33,7 +33,7 @@ def common_words(language: str) -> list[str]:
 
 
 def borrowed(meanings: Floats, english_meanings: Floats, english_vectors: Floats) -> Floats:
-    """The mean of a linear map and of the nearest English words, which did better than either."""
+    """The mean of a linear map and of the nearest English words."""
     centre = english_meanings.mean(axis=0)
     own, english = normalize(meanings - centre), normalize(english_meanings - centre)
     near = []
@@ -59,12 +59,11 @@ def widened(model: Model) -> Model:
 
     loans = borrowed(sentence_vectors(foreign), sentence_vectors(english), learned(english))
     shares = np.array([_BORROWED if word in known.rows else 1 for word in foreign])
-    weights = restore_network(model).state_dict()
-    features = with_rows(model.features, weights, [word for word in foreign if word not in known.rows])
+    description, weights = dict(model.manifest["network"]), restore_network(model).state_dict()
+    new = [word for word in foreign if word not in known.rows]
+    features = with_rows(model.features, description, weights, new)
     rows = [features.vocabulary.rows[word] for word in foreign]
     weights[WORD_ROWS][rows] += torch.tensor(shares[:, None] * (loans - learned(foreign))).float()
-    description = model.manifest["network"]
-    description = description | {"words": description["words"] | {"rows": features.table_rows}}
     network = build(description)
     network.load_state_dict(weights)
     files = features.files() | export(network, features.encode(pl.Series(["an example", "and one more"])))

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from moodgraph.errors import InputError
 from moodgraph.labels import label_key
-from moodgraph.nets.build import build
+from moodgraph.nets.build import Spec, build
 from moodgraph.scoring.model import as_model
 from moodgraph.text.tokens import tokenise
 from moodgraph.text.vocabulary import Vocabulary
@@ -27,10 +27,13 @@ class WordTuning:
     table_rate: float = 0.3
 
 
-def with_rows(features: WordFeatures, weights: dict[str, Tensor], words: list[str]) -> WordFeatures:
-    """Give `words` a row each in `weights`. It starts at zero, so their subwords still speak for them."""
+def with_rows(
+    features: WordFeatures, description: Spec, weights: dict[str, Tensor], words: list[str]
+) -> WordFeatures:
+    """Add rows for `words` to `description` and `weights`. They start at zero, so subwords still speak."""
     table, end = weights[WORD_ROWS], 1 + len(features.vocabulary.words)
     weights[WORD_ROWS] = torch.cat([table[:end], table.new_zeros(len(words), table.shape[1]), table[end:]])
+    description["words"] = description["words"] | {"rows": len(weights[WORD_ROWS])}
     return replace(features, vocabulary=Vocabulary(features.vocabulary.words + words))
 
 
@@ -49,8 +52,8 @@ def tune(job: Job) -> Fitted:
         raise InputError("Tuning this model has no settings. Leave out --set.")
     settings = job.options.method_settings(WordTuning())
     if isinstance(features, WordFeatures):
-        features = with_rows(features, weights, _new_words(features.vocabulary, job, settings.new_words))
-        description["words"] = description["words"] | {"rows": features.table_rows}
+        new = _new_words(features.vocabulary, job, settings.new_words)
+        features = with_rows(features, description, weights, new)
 
     # A class that the model knows by name keeps what it learned; the others start from nothing.
     known = {label_key(label): row for row, label in enumerate(start.labels)}
