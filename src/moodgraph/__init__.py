@@ -1,5 +1,6 @@
 """How posts feel and where accounts stand, from text and graph together."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from moodgraph.training.comparison import compare as compare
     from moodgraph.training.distil import distil as distil
     from moodgraph.training.train import train as train
+
+# ONNX Runtime's builds report usage unless this is set before they are imported. Every module of ours is
+# imported after this one, in any process, and child processes inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {

@@ -22,6 +22,9 @@ _BATCH_WORDS = 1024
 _AHEAD = 40  # batches
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
+# Windows builds report through the system, which the package's environment variable does not reach.
+onnxruntime.disable_telemetry_events()
+
 
 def _session(graph: bytes, device: str) -> Any:
     if _PROVIDERS.get(device) not in onnxruntime.get_available_providers():
