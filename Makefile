@@ -20,7 +20,7 @@ package: .venv/test
 	$(BIN)/pytest tests/installing.py
 
 bench: .venv/bench
-	$(BIN)/python benchmarks/everything.py
+	$(BIN)/python -m benchmarks.speed.everything
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -15,11 +15,11 @@ from corpus import LABELS, labelled_posts, unlabelled_posts
 
 import moodgraph
 from moodgraph import Model
-from moodgraph.analysis.metrics import measure
 from moodgraph.labels import class_numbers
 from moodgraph.scoring.card import model_card
+from moodgraph.scoring.cascade import ENGLISH_WORD, FOREIGN_WORDS, with_partner
 from moodgraph.scoring.folder import write_folder
-from moodgraph.scoring.handover import ENGLISH_WORD, FOREIGN_WORDS, with_partner
+from moodgraph.stats.metrics import measure
 from moodgraph.text.normalise import LINK
 from moodgraph.text.tokens import tokenise
 from moodgraph.training.calibration import calibrate

@@ -61,9 +61,9 @@ def describe(model: Model, name: str, data: Path) -> None:
         f"{semeval['accuracy']:.0%} of the time, with a macro recall of {semeval['macro_recall']:.0%}.",
         "sections": {
             "Data": f"| Source; who labelled it | Licence |\n| --- | --- |\n{sources}\n{rest}",
-            "Test sets": "By `benchmarks/accuracy.py`. An unscored post counts as a neutral prediction.\n\n"
+            "Test sets": "By `benchmarks/models/accuracy.py`. An unscored post counts as neutral.\n\n"
             + accuracy_table(figures),
-            "Behaviour": "By `benchmarks/behaviour.py`, on model-written templates. The training templates "
+            "Behaviour": "By `benchmarks/models/behaviour.py`, on templates. The training templates "
             "cover the same skills in other sentences, and share many single words with them.\n\n"
             + behaviour_table(model),
             "Limits": _LIMITS,

@@ -1,6 +1,6 @@
 """Model-written posts that differ by a negator, over many words, so that `fast` learns the rule itself.
 
-They share no sentence frame with the behaviour suites in benchmarks/behaviour.py.
+They share no sentence frame with the behaviour suites in benchmarks/models/behaviour.py.
 """
 
 import random

@@ -1,6 +1,6 @@
 """Model-written training posts for what public data teaches badly: negation, quiet complaints and identity.
 
-They share no sentence frame with the behaviour suites in benchmarks/behaviour.py.
+They share no sentence frame with the behaviour suites in benchmarks/models/behaviour.py.
 """
 
 import random

@@ -18,7 +18,7 @@ from moodgraph.nets.build import build
 from moodgraph.text.spelling import folded
 from moodgraph.text.subwords import WordList
 from moodgraph.training.export import export, restore_network
-from moodgraph.training.tuning import WORD_ROWS, with_rows
+from moodgraph.training.methods.tuning import WORD_ROWS, with_rows
 
 _PER_LANGUAGE = 12_000
 _WELL_LEARNED = 30_000  # of the model's commonest words

@@ -18,12 +18,12 @@ import torch
 from gensim.models import KeyedVectors
 
 from moodgraph.arrays import Floats
-from moodgraph.text.batching import length_groups
+from moodgraph.features.batching import length_groups
 from moodgraph.text.spelling import spell
 from moodgraph.text.subwords import spoken
 from moodgraph.text.tokens import Tokens, split, tokenise
 from moodgraph.text.vocabulary import LONGEST_WORD, Vocabulary
-from moodgraph.training.fasttext import fasttext_vectors
+from moodgraph.training.embeddings.fasttext import fasttext_vectors
 from moodgraph.training.pretrained import load_encoder
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

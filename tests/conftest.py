@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from moodgraph.cli.main import main
-from moodgraph.training import auto
+from moodgraph.training.methods import auto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

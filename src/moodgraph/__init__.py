@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from moodgraph.scoring.model import Model as Model
     from moodgraph.scoring.model import load as load
     from moodgraph.scoring.model import score as score
-    from moodgraph.training.comparison import compare as compare
+    from moodgraph.training.comparison.running import compare as compare
     from moodgraph.training.distil import distil as distil
     from moodgraph.training.train import train as train
 
@@ -25,7 +25,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
     "Model": "moodgraph.scoring.model",
-    "compare": "moodgraph.training.comparison",
+    "compare": "moodgraph.training.comparison.running",
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",

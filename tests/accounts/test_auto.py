@@ -9,8 +9,8 @@ from moodgraph.accounts.auto.ridge import ridge_scores
 from moodgraph.accounts.auto.views import View
 from moodgraph.accounts.judging import temperature
 from moodgraph.accounts.task import Known
-from moodgraph.analysis.metrics import measure
 from moodgraph.arrays import softmax
+from moodgraph.stats.metrics import measure
 
 
 def test_ridge_equals_scikit_learn_in_every_fold():

@@ -5,7 +5,7 @@ import pytest
 
 from moodgraph import InputError
 from moodgraph.io import read_posts
-from moodgraph.io.dates import parse_times
+from moodgraph.io.schema.dates import parse_times
 
 MOMENT = datetime(2024, 1, 31, 14, 30, tzinfo=UTC)
 SPELLINGS = [

@@ -56,7 +56,7 @@ def test_known_words_mend_spelling_and_split_hashtags():
     assert vocabulary.read("awfull") == ("awful",)
     assert vocabulary.read("gooood") == ("good",)
     assert vocabulary.read("#worsttripever") == ("#worsttripever", "#:worst", "#:trip", "#:ever")
-    assert vocabulary.unjoin("zqxjkvw") == ["zqxjkvw"]
+    assert vocabulary.segment_hashtag("zqxjkvw") == ["zqxjkvw"]
 
 
 def test_an_unseen_word_shares_subwords_with_its_right_spelling():

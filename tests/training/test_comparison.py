@@ -8,10 +8,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 import moodgraph
-from moodgraph.training import comparison
-from moodgraph.training.comparison import compare
-from moodgraph.training.comparison_entries import read_entries
-from moodgraph.training.comparison_figures import find_slices, paired_test
+from moodgraph.training.comparison import running as comparison
+from moodgraph.training.comparison.entries import read_entries
+from moodgraph.training.comparison.figures import find_slices, paired_test
+from moodgraph.training.comparison.running import compare
 from moodgraph.training.options import TrainOptions
 
 

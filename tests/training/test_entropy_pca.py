@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import moodgraph
-from moodgraph.training import pca
+from moodgraph.training.methods import pca
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import prepare
 from moodgraph.training.train import fit_method

@@ -5,8 +5,8 @@ import torch
 
 import moodgraph
 from moodgraph.errors import InputError
-from moodgraph.training import start_vectors
-from moodgraph.training.multiview_settings import MultiViewSettings
+from moodgraph.training.embeddings import start_vectors
+from moodgraph.training.methods.multiview_settings import MultiViewSettings
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import prepare
 from moodgraph.training.train import fit_method

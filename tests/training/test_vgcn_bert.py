@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from moodgraph.nets.vgcn import VgcnView
-from moodgraph.training.vocabulary_graph import strongest_edges, vocabulary_graph
+from moodgraph.training.methods.vocabulary_graph import strongest_edges, vocabulary_graph
 
 POSTS = [[0, 1, 4], [0, 1, 4], [0, 1, 1, 4], [2, 3, 4], [2, 3, 4], [2, 4], [0, 3, 4]]
 

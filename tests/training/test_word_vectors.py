@@ -5,14 +5,14 @@ import pytest
 import torch
 
 import moodgraph
+from moodgraph.features.words import WordFeatures
 from moodgraph.nets.tables import WordTable
 from moodgraph.text.subwords import pieces
 from moodgraph.text.tokens import Tokens
 from moodgraph.text.vocabulary import Vocabulary
-from moodgraph.text.word_features import WordFeatures
-from moodgraph.training.fasttext import fasttext_vectors
-from moodgraph.training.she import UNLISTED, fit_she, lexicon
-from moodgraph.training.start_vectors import start_table
+from moodgraph.training.embeddings.fasttext import fasttext_vectors
+from moodgraph.training.embeddings.she import UNLISTED, fit_she, lexicon
+from moodgraph.training.embeddings.start_vectors import start_table
 
 
 def cosines(vectors):

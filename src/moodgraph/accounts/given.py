@@ -8,8 +8,8 @@ import polars as pl
 from moodgraph.accounts.keys import Names, bare_names
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, find_column
-from moodgraph.io.columns import listed
-from moodgraph.io.standard import sound_ids
+from moodgraph.io.schema.columns import listed
+from moodgraph.io.schema.standard import sound_ids
 from moodgraph.labels import clean_labels
 
 MOST_CLASSES = 30

@@ -13,9 +13,9 @@ from moodgraph.accounts.seeds import RELIABILITY
 from moodgraph.accounts.settings import Settings
 from moodgraph.accounts.study import Study, Target
 from moodgraph.accounts.task import Known, held_out_logits
-from moodgraph.analysis.metrics import measure
 from moodgraph.arrays import Floats, softmax
 from moodgraph.errors import InputError
+from moodgraph.stats.metrics import measure
 
 FOLDS = 5
 

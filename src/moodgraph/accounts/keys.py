@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from moodgraph.io.columns import find_column, plain
+from moodgraph.io.schema.columns import find_column, plain
 
 _ID_COLUMNS = {"authorid", "userid", "accountid"}
 

@@ -16,7 +16,7 @@ from moodgraph.accounts.tables import edge_tables, labels_table, posts_table
 from moodgraph.accounts.task import Known
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions
-from moodgraph.io.columns import listed
+from moodgraph.io.schema.columns import listed
 
 
 @dataclass(frozen=True)

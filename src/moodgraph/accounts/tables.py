@@ -19,7 +19,7 @@ from moodgraph.io import (
     standardise_posts,
     stream_posts,
 )
-from moodgraph.io.edges import standard_edges
+from moodgraph.io.schema.edges import standard_edges
 
 _PATH = (str, os.PathLike)
 

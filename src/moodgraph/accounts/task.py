@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from moodgraph.analysis.metrics import confusion, overall
 from moodgraph.arrays import Floats, Ints
+from moodgraph.stats.metrics import confusion, overall
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.metrics import measure
-from moodgraph.analysis.opinions import Opinions, text_keys
 from moodgraph.analysis.sampling import AT_RANDOM, DRAWN, UNCERTAIN
-from moodgraph.analysis.shares import corrected_shares, labelled_shares
+from moodgraph.analysis.scored_posts import ScoredPosts, text_keys
 from moodgraph.arrays import Ints
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
 from moodgraph.io import Notices, ReadOptions, find_column, read_table
-from moodgraph.io.columns import plain
 from moodgraph.io.files import PathLike
+from moodgraph.io.schema.columns import plain
 from moodgraph.labels import class_numbers, clean_labels
+from moodgraph.stats.metrics import measure
+from moodgraph.stats.prediction_powered import corrected_shares, labelled_shares
 
 FEWEST_LABELS = 10
 _STANDARD_ERRORS = 5  # a random sample strays this far about once in a million
@@ -77,7 +77,7 @@ def read_sheet(
     return Sheet(pl.DataFrame(cells | {"label": labels.drop_nulls()}), labels.null_count(), population)
 
 
-def _matched(sheet: Sheet, opinions: Opinions) -> pl.DataFrame:
+def _matched(sheet: Sheet, opinions: ScoredPosts) -> pl.DataFrame:
     """`row` among the opinions and `label`. By text or, where a spreadsheet has mangled that, by id."""
     posts = opinions.posts.select("key", "id").with_row_index("row")
     wanted = sheet.rows.select("label", pl.col("id").str.strip_chars(), text_keys(sheet.rows["text"]))
@@ -90,7 +90,7 @@ def _matched(sheet: Sheet, opinions: Opinions) -> pl.DataFrame:
     )
 
 
-def _check_random(sheet: Sheet, opinions: Opinions, rows: Ints, repeats: int) -> None:
+def _check_random(sheet: Sheet, opinions: ScoredPosts, rows: Ints, repeats: int) -> None:
     """A sample of all the posts is also a sample of any part of them, but not the other way round."""
     total, labelled = len(opinions.posts), len(sheet.rows) - repeats
     if sheet.population and total > sheet.population:
@@ -116,7 +116,7 @@ def _check_random(sheet: Sheet, opinions: Opinions, rows: Ints, repeats: int) ->
         )
 
 
-def share_figures(opinions: Opinions, sheet: Sheet | None) -> dict[str, Any]:
+def share_figures(opinions: ScoredPosts, sheet: Sheet | None) -> dict[str, Any]:
     """`shares`, a row for each label; and with a sheet `checked`, how the model did on it."""
     total, classes = len(opinions.posts), len(opinions.labels)
     counts = np.bincount(opinions.classes, minlength=classes)

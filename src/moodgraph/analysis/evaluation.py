@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.metrics import measure
-from moodgraph.analysis.shares import labelled_shares
 from moodgraph.errors import InputError
 from moodgraph.labels import class_numbers, texts_and_labels
 from moodgraph.scoring.model import DEFAULT_MODEL, Model, as_model
+from moodgraph.stats.metrics import measure
+from moodgraph.stats.prediction_powered import labelled_shares
 
 
 def evaluate(

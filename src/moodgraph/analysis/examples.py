@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from moodgraph.analysis.explanation import explain
 from moodgraph.analysis.groups import Rows
-from moodgraph.analysis.opinions import Opinions, margins
+from moodgraph.analysis.scored_posts import ScoredPosts, margins
 from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
+from moodgraph.scoring.explain import explain
 from moodgraph.text.normalise import anonymise
 
 _PER_CLASS, _MOST_TYPICAL, _UNCERTAIN = 3, 18, 3
@@ -22,7 +22,7 @@ def _preferring(rows: Ints, preferred: Flags, wanted: int) -> Ints:
     return rows[np.argsort(~preferred[rows], kind="stable")][:wanted]
 
 
-def _example(opinions: Opinions, row: int, kind: str) -> dict[str, Any]:
+def _example(opinions: ScoredPosts, row: int, kind: str) -> dict[str, Any]:
     """Handles and links are hidden, as they are from the model."""
     chances = opinions.probabilities[row]
     predicted = opinions.classes[row]
@@ -44,7 +44,7 @@ def _example(opinions: Opinions, row: int, kind: str) -> dict[str, Any]:
     }
 
 
-def example_posts(opinions: Opinions) -> Rows:
+def example_posts(opinions: ScoredPosts) -> Rows:
     """Typical posts are drawn from the quarter of a class that the model is surest of, not its extremes."""
     readable = opinions.posts["text"].str.len_chars().is_between(*_READABLE).to_numpy()
     lead, sizes = margins(opinions.probabilities), np.bincount(opinions.classes)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.opinions import Opinions
+from moodgraph.analysis.scored_posts import ScoredPosts
 from moodgraph.arrays import Ints
-from moodgraph.io.tables import as_text
+from moodgraph.io.formats.tables import as_text
 
 Rows = list[dict[str, Any]]
 
@@ -15,14 +15,14 @@ BLANK = "(blank)"
 MOST_GROUPS = 500  # the largest; a page shows fewer
 
 
-def class_counts(opinions: Opinions, posts: Ints, groups: Ints, size: int) -> Ints:
+def class_counts(opinions: ScoredPosts, posts: Ints, groups: Ints, size: int) -> Ints:
     """[groups, classes]. Post `posts[i]` is in group `groups[i]`; a post may be in several."""
     classes = len(opinions.labels)
     cells = groups.astype(np.int64) * classes + opinions.classes[posts]
     return np.bincount(cells, minlength=size * classes).reshape(size, classes)
 
 
-def group_shares(opinions: Opinions, posts: Ints, groups: Ints, names: pl.Series) -> Rows:
+def group_shares(opinions: ScoredPosts, posts: Ints, groups: Ints, names: pl.Series) -> Rows:
     """A row for each name: `posts`, `share_<label>` and the mean `polarity`. An empty group has nulls."""
     counts = class_counts(opinions, posts, groups, len(names))
     sizes = counts.sum(axis=1)
@@ -60,7 +60,7 @@ def largest_groups(members: pl.DataFrame, most: int) -> tuple[pl.Series, pl.Data
     return names, chosen.select("post", "group").sort("post", "group"), len(sizes)
 
 
-def breakdown(opinions: Opinions, members: pl.DataFrame) -> dict[str, Any] | None:
+def breakdown(opinions: ScoredPosts, members: pl.DataFrame) -> dict[str, Any] | None:
     """The largest groups as `rows`, and how many there are in `all`."""
     if members["value"].null_count() == len(members):
         return None

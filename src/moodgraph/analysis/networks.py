@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from moodgraph.analysis.groups import Rows, group_shares, largest_groups
-from moodgraph.analysis.opinions import Opinions
+from moodgraph.analysis.scored_posts import ScoredPosts
 
 _MOST_HASHTAGS = 45
 _MOST_ACCOUNTS, _MOST_GO_BETWEENS = 400, 40
@@ -28,7 +28,7 @@ def _backbone(links: pl.DataFrame) -> tuple[list[int], Rows]:
     return nodes.to_list(), chosen.with_columns(places).to_dicts()
 
 
-def hashtag_network(opinions: Opinions, hashtags: pl.DataFrame) -> dict[str, Rows] | None:
+def hashtag_network(opinions: ScoredPosts, hashtags: pl.DataFrame) -> dict[str, Rows] | None:
     """`nodes` are rows as in a breakdown; a link's `weight` is the number of posts with both hashtags."""
     names, members, _ = largest_groups(hashtags, _MOST_HASHTAGS)
     shared = members.filter(pl.col("post").is_duplicated())

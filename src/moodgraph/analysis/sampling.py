@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.opinions import IS_REPOST, Judge, margins, over_frames, text_keys
+from moodgraph.analysis.scored_posts import IS_REPOST, Judge, margins, over_frames, text_keys
 from moodgraph.analysis.stored import without_results
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, read_table
-from moodgraph.io.columns import plain
-from moodgraph.io.layout import distinct
+from moodgraph.io.formats.layout import distinct
+from moodgraph.io.schema.columns import plain
 from moodgraph.labels import clean_labels
 from moodgraph.scoring.model import Model
 

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from moodgraph.analysis.groups import Rows
-from moodgraph.analysis.opinions import Opinions
+from moodgraph.analysis.scored_posts import ScoredPosts
+from moodgraph.features.graph import Kind, kind_of
 from moodgraph.scoring.parallel import chunks, default_threads, in_order
 from moodgraph.scoring.results import polar_labels
-from moodgraph.text.graph import Kind, kind_of
 from moodgraph.text.normalise import MENTION_PATTERN
 from moodgraph.text.spelling import spell
 from moodgraph.text.tokens import split
@@ -41,7 +41,7 @@ def _is_term(token: str) -> bool:
     return any(kind_of(word) in (Kind.KEYWORD, Kind.HASHTAG) for word in words)
 
 
-def _terms_of(opinions: Opinions, part: tuple[int, pl.Series]) -> Terms:
+def _terms_of(opinions: ScoredPosts, part: tuple[int, pl.Series]) -> Terms:
     first, texts = part
     tokens = split(texts)
     typed = pl.Series(tokens.words, dtype=pl.String)
@@ -66,7 +66,7 @@ def _terms_of(opinions: Opinions, part: tuple[int, pl.Series]) -> Terms:
     )
 
 
-def find_terms(opinions: Opinions) -> Terms:
+def find_terms(opinions: ScoredPosts) -> Terms:
     texts, threads = opinions.posts["text"], default_threads()
     parts = chunks(texts, texts.str.len_bytes().to_numpy().astype(np.int64), threads)
     firsts = np.cumsum([0, *map(len, parts)]).tolist()
@@ -105,7 +105,7 @@ def _setting_apart(counts: pl.DataFrame, own: int, others: list[int], sizes: lis
     return [row for row in ranked.head(50 * MOST_TERMS).to_dicts() if _is_term(row["term"])]
 
 
-def distinctive_terms(opinions: Opinions, counts: pl.DataFrame) -> Rows:
+def distinctive_terms(opinions: ScoredPosts, counts: pl.DataFrame) -> Rows:
     """Negative against positive and back, or for other labels each against all the rest.
 
     Each row's `against` names the other class, and is null for all the rest.

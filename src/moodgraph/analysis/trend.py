@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from moodgraph.analysis.groups import Rows, class_counts, group_shares
-from moodgraph.analysis.opinions import Opinions
-from moodgraph.analysis.shifts import find_shifts
+from moodgraph.analysis.scored_posts import ScoredPosts
 from moodgraph.errors import InputError
+from moodgraph.stats.change_points import find_shifts
 
 Period = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 # Finest first: the name in Polars, and the usual length in days.
@@ -90,14 +90,14 @@ def _stamps(starts: pl.Series, period: Period) -> pl.Series:
     return starts.dt.to_string("%Y-%m-%d" + " %H:%M" * (_PERIODS[period][1] < 1))
 
 
-def _by_day(opinions: Opinions, dated: pl.DataFrame) -> Rows:
+def _by_day(opinions: ScoredPosts, dated: pl.DataFrame) -> Rows:
     days = dated["time"].dt.truncate("1d")
     starts = days.unique().sort()
     groups = starts.search_sorted(days).to_numpy()
     return group_shares(opinions, dated["post"].to_numpy(), groups, _stamps(starts, "day").rename("day"))
 
 
-def trend(opinions: Opinions, zone: str, period: Period | None = None) -> dict[str, Any] | None:
+def trend(opinions: ScoredPosts, zone: str, period: Period | None = None) -> dict[str, Any] | None:
     """`periods` run without a gap from the first post to the last; `days` lists every day that has posts."""
     dated = opinions.posts.select(time="created_at").with_row_index("post").drop_nulls()
     dated = dated.filter(pl.col("time").dt.year().is_between(2, 9997))  # what Python's dates can hold

@@ -23,7 +23,7 @@ from moodgraph.cli.train import (
 )
 from moodgraph.io import ReadOptions, TableWriter, find_column
 from moodgraph.labels import parse_label_map
-from moodgraph.training.methods import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, SAVED_METHODS
+from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, SAVED_METHODS
 
 _METHODS_HELP = (
     f"Any of {', '.join([*SAVED_METHODS, *COMPARE_ONLY_METHODS])}. "
@@ -89,7 +89,7 @@ def compare(
     """
     from moodgraph.report.page import check_page
     from moodgraph.report.training_page import write_training_page
-    from moodgraph.training import comparison
+    from moodgraph.training.comparison import running as comparison
 
     inputs = [*files, *([test] if test else []), *(unlabelled or [])]
     on_terminal = sys.stdout.isatty()

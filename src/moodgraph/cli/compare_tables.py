@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from moodgraph.analysis.metrics import HEADLINE
 from moodgraph.cli.output import print_table, printable
+from moodgraph.stats.metrics import HEADLINE
 
 _TITLES = ["accuracy", "macro recall", "macro F1"]
 _TESTED = ("difference", "p", "adjusted_p")

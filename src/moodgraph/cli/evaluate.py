@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from moodgraph.analysis import evaluation
-from moodgraph.analysis.metrics import HEADLINE
 from moodgraph.cli.labelled import label_cells, read_whole
 from moodgraph.cli.model_choice import AnyLanguage, optional_model
 from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, ModelSettings
@@ -15,6 +14,7 @@ from moodgraph.cli.reading import reads_files, show_notices
 from moodgraph.io import Notices, ReadOptions, stream_posts
 from moodgraph.labels import parse_label_map
 from moodgraph.scoring.model import DEFAULT_MODEL, Model, load
+from moodgraph.stats.metrics import HEADLINE
 
 Checked = Annotated[
     str | None,
@@ -95,7 +95,7 @@ def _on_checked_sheet(
     checked: str,
 ) -> dict[str, Any]:
     from moodgraph.analysis.checked import read_sheet, share_figures
-    from moodgraph.analysis.opinions import gather_opinions, posts_with_progress
+    from moodgraph.analysis.scored_posts import gather_opinions, posts_with_progress
 
     notices = Notices()
     sheet = read_sheet(checked, reading, notices, label_column, renamed)

@@ -20,7 +20,7 @@ def _print_text(explanation: dict[str, Any]) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from moodgraph.analysis.explanation import shaded_pieces
+    from moodgraph.scoring.explain import shaded_pieces
 
     text = Text()
     for piece, shade in shaded_pieces(explanation):

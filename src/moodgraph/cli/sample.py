@@ -36,8 +36,8 @@ def sample(
 
     Example: moodgraph sample posts.csv -n 300 -o sheet.xlsx
     """
-    from moodgraph.analysis.opinions import posts_with_progress
     from moodgraph.analysis.sampling import check_no_labels, draw_sample
+    from moodgraph.analysis.scored_posts import posts_with_progress
 
     if model is not None and not uncertain:
         raise InputError("A random sample needs no model. Add --uncertain, or leave out --model.")

@@ -15,7 +15,7 @@ from moodgraph.cli.reading import reads_files
 from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
 from moodgraph.scoring.folder import check_destination
-from moodgraph.training.methods import SAVED_METHODS
+from moodgraph.training.methods.names import SAVED_METHODS
 from moodgraph.training.options import Device, Fusion, Prior
 
 Unlabelled = Annotated[

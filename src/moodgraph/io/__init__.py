@@ -1,13 +1,13 @@
 """Files to tables, and back."""
 
-from moodgraph.io.columns import find_column
-from moodgraph.io.edges import EdgeBuilder
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.reading import read_edges, read_posts, read_table, stream_posts
-from moodgraph.io.standard import standardise_posts
+from moodgraph.io.schema.columns import find_column
+from moodgraph.io.schema.edges import EdgeBuilder
+from moodgraph.io.schema.standard import standardise_posts
 from moodgraph.io.stream import PostStream
-from moodgraph.io.writing import TableWriter, atomic_output, write_table
+from moodgraph.io.writing.writer import TableWriter, atomic_output, write_table
 
 __all__ = [
     "EdgeBuilder",

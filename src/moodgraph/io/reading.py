@@ -8,16 +8,16 @@ from typing import Any
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.columns import find_column, listed
-from moodgraph.io.edges import EDGES, EdgeBuilder, is_edges_table, standard_edges
 from moodgraph.io.files import Paths
-from moodgraph.io.harvest import Export
+from moodgraph.io.formats.tables import Table
 from moodgraph.io.notices import Notices, or_warnings
 from moodgraph.io.options import ReadOptions
+from moodgraph.io.platforms.collecting import Export
+from moodgraph.io.schema.columns import find_column, listed
+from moodgraph.io.schema.edges import EDGES, EdgeBuilder, is_edges_table, standard_edges
+from moodgraph.io.schema.standard import sound_ids
 from moodgraph.io.sources import open_sources
-from moodgraph.io.standard import sound_ids
 from moodgraph.io.stream import PostStream
-from moodgraph.io.tables import Table
 
 
 def _options(given: dict[str, Any]) -> ReadOptions:

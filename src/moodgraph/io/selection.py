@@ -7,10 +7,10 @@ from datetime import date, datetime, timedelta
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.dates import DayOrderError, parse_times
+from moodgraph.io.formats.tables import as_text
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.tables import as_text
+from moodgraph.io.schema.dates import DayOrderError, parse_times
 
 
 def _period(

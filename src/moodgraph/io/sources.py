@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from moodgraph.errors import InputError
 from moodgraph.io import limits
-from moodgraph.io.decoding import utf8_blocks
-from moodgraph.io.delimited import open_delimited
-from moodgraph.io.exports import Exports
 from moodgraph.io.files import File, Paths, damaged, find_files
-from moodgraph.io.harvest import Export
-from moodgraph.io.json_records import looks_like_json
+from moodgraph.io.formats.decoding import utf8_blocks
+from moodgraph.io.formats.delimited import open_delimited
+from moodgraph.io.formats.json_records import looks_like_json
+from moodgraph.io.formats.parquet import open_parquet
+from moodgraph.io.formats.tables import Table
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.parquet import open_parquet
-from moodgraph.io.tables import Table
+from moodgraph.io.platforms.collecting import Export
+from moodgraph.io.platforms.exports import Exports
 
 # Not opened even when named, as by `data/*.js`.
 _PRIVATE_SCRIPT = re.compile(
@@ -46,7 +46,7 @@ def _open(
     if start.startswith(b"PAR1") and (b"\x15" in start or file.suffix == ".parquet"):
         return open_parquet(file)
     if start.startswith(_WORKBOOK_SIGNS):
-        from moodgraph.io.workbooks import open_workbook
+        from moodgraph.io.formats.workbooks import open_workbook
 
         return open_workbook(file, options, notices, roles)
     if (

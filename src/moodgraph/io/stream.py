@@ -7,16 +7,16 @@ from functools import cached_property, partial
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.columns import find_column, is_text_name, plain
-from moodgraph.io.dates import DayOrderError, day_order
-from moodgraph.io.edges import EdgeBuilder
-from moodgraph.io.harvest import Export, Harvest
-from moodgraph.io.layout import distinct
+from moodgraph.io.formats.layout import distinct
+from moodgraph.io.formats.tables import Table, as_text, rebatched
 from moodgraph.io.notices import Notices, or_warnings
 from moodgraph.io.options import ReadOptions
+from moodgraph.io.platforms.collecting import Export, Harvest
+from moodgraph.io.schema.columns import find_column, is_text_name, plain
+from moodgraph.io.schema.dates import DayOrderError, day_order
+from moodgraph.io.schema.edges import EdgeBuilder
+from moodgraph.io.schema.standard import Roles, apply_roles, find_roles, post_times, report_rounded
 from moodgraph.io.selection import Selection
-from moodgraph.io.standard import Roles, apply_roles, find_roles, post_times, report_rounded
-from moodgraph.io.tables import Table, as_text, rebatched
 
 
 @dataclass

@@ -12,13 +12,13 @@ from moodgraph.analysis.checked import read_sheet, share_figures
 from moodgraph.analysis.examples import example_posts
 from moodgraph.analysis.groups import breakdown, members_of
 from moodgraph.analysis.networks import hashtag_network
-from moodgraph.analysis.opinions import Opinions, gather_opinions, posts_with_progress
+from moodgraph.analysis.scored_posts import ScoredPosts, gather_opinions, posts_with_progress
 from moodgraph.analysis.terms import distinctive_terms, find_terms
 from moodgraph.analysis.trend import Period, time_zone, trend
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions, find_column, stream_posts
-from moodgraph.io.columns import listed, plain
 from moodgraph.io.files import PathLike, Paths, as_list
+from moodgraph.io.schema.columns import listed, plain
 from moodgraph.scoring.model import Model
 
 Figures = dict[str, Any]
@@ -50,7 +50,7 @@ def _model_figures(model: Model | None, name: str | None) -> Figures | None:
     }
 
 
-def _breakdowns(opinions: Opinions, members: Sequence[tuple[str, str, pl.DataFrame]]) -> list[Figures]:
+def _breakdowns(opinions: ScoredPosts, members: Sequence[tuple[str, str, pl.DataFrame]]) -> list[Figures]:
     found = ((kind, name, breakdown(opinions, frame)) for kind, name, frame in members)
     return [{"kind": kind, "name": name} | groups for kind, name, groups in found if groups]
 

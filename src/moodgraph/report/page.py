@@ -16,7 +16,7 @@ from markupsafe import Markup
 from moodgraph.errors import InputError
 from moodgraph.io import atomic_output
 from moodgraph.io.files import PathLike
-from moodgraph.io.writing import check_output, os_errors
+from moodgraph.io.writing.writer import check_output, os_errors
 from moodgraph.report.specs import THEME, clipped, percent
 
 _TEMPLATES = Path(__file__).with_name("templates")

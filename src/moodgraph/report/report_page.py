@@ -7,14 +7,14 @@ from itertools import groupby
 from operator import itemgetter
 from unicodedata import bidirectional
 
-from moodgraph.analysis.explanation import shaded_pieces
 from moodgraph.analysis.groups import BLANK, Rows
-from moodgraph.analysis.shares import Z
 from moodgraph.io.files import PathLike
 from moodgraph.report import charts, network_charts
 from moodgraph.report.figures import Figures
 from moodgraph.report.page import write_page
 from moodgraph.report.palette import DIVERGING, PALE, colours
+from moodgraph.scoring.explain import shaded_pieces
+from moodgraph.stats.prediction_powered import Z
 from moodgraph.text.normalise import LINK, MENTION
 
 _SHOWN_GROUPS = {"column": 25, "hashtag": 12, "mention": 12, "language": 12}

@@ -12,8 +12,8 @@ from moodgraph.analysis.groups import Rows
 from moodgraph.analysis.networks import account_network
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions, find_column, read_table
-from moodgraph.io.columns import plain
 from moodgraph.io.files import PathLike, Paths, as_list
+from moodgraph.io.schema.columns import plain
 from moodgraph.labels import clean_labels
 
 MOST_NETWORKS = 10

@@ -10,7 +10,7 @@ from moodgraph.analysis.groups import Rows
 from moodgraph.errors import InputError
 from moodgraph.io import TableWriter
 from moodgraph.io.files import PathLike
-from moodgraph.io.layout import distinct
+from moodgraph.io.formats.layout import distinct
 from moodgraph.report.figures import Figures
 
 

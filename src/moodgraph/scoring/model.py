@@ -11,11 +11,12 @@ import polars as pl
 
 from moodgraph.arrays import Floats, softmax
 from moodgraph.errors import InputError
+from moodgraph.features.kinds import restore_features
 from moodgraph.inputs import as_strings
 from moodgraph.scoring.card import model_card
+from moodgraph.scoring.cascade import Cascade, partner_files, with_partner
 from moodgraph.scoring.folder import Manifest, read_folder, write_folder
 from moodgraph.scoring.frames import table_and_texts, with_results
-from moodgraph.scoring.handover import Handover, partner_files, with_partner
 from moodgraph.scoring.parallel import (
     CHUNK_BYTES,
     ENCODER_CHUNK_BYTES,
@@ -26,7 +27,6 @@ from moodgraph.scoring.parallel import (
 )
 from moodgraph.scoring.results import LONGEST_POST, renamings, result_table
 from moodgraph.scoring.runtime import Runtime
-from moodgraph.text.features import restore_features
 from moodgraph.text.languages import in_other_language, in_other_script
 from moodgraph.text.tokens import tokenise
 
@@ -48,9 +48,9 @@ class Model:
         self.features = restore_features(manifest["preprocessing"], files)
         self.runtime = Runtime(files, device)
         self._chunk_bytes = ENCODER_CHUNK_BYTES if self.features.kind == "encoder" else CHUNK_BYTES
-        self.handover: Handover | None = None
+        self.handover: Cascade | None = None
         if settings := manifest.get("handover"):
-            self.handover = Handover(settings, files)
+            self.handover = Cascade(settings, files)
             self._partner = Model(settings["partner"], partner_files(files), threads, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -103,7 +103,7 @@ class Model:
 
     def explain(self, text: str) -> Any:
         """Each token's effect on the prediction, and the post's graph."""
-        from moodgraph.analysis.explanation import explain
+        from moodgraph.scoring.explain import explain
 
         return explain(self, text)
 

@@ -68,7 +68,7 @@ def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:
         if word[1:2] == ":":
             whole[line, 0] = row(word[2:], 0)
         elif len(word) > 1:
-            for slot, part in enumerate(vocabulary.unjoin(word[1:])[: WORD_SLOTS - 1], 1):
+            for slot, part in enumerate(vocabulary.segment_hashtag(word[1:])[: WORD_SLOTS - 1], 1):
                 whole[line, slot] = row(part, 0)
     grams = _hashed_grams(words, buckets)
     return np.concatenate([whole, np.where(grams > 0, grams + len(vocabulary.words), 0)], axis=1)

@@ -25,7 +25,7 @@ class Vocabulary:
         self.words = list(words)
         self.rows = dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
         self.read = lru_cache(maxsize=1 << 17)(self._read)
-        self.unjoin = lru_cache(maxsize=1 << 16)(self._unjoin)
+        self.segment_hashtag = lru_cache(maxsize=1 << 16)(self._segment_hashtag)
 
     @classmethod
     def count(cls, tokens: Tokens, min_count: int, most: int) -> "Vocabulary":
@@ -45,7 +45,7 @@ class Vocabulary:
         words: list[str] = []
         for word in spell(typed):
             if part := tag_part(word):
-                words += [f"#:{piece}" for piece in self.unjoin(part)]
+                words += [f"#:{piece}" for piece in self.segment_hashtag(part)]
             else:
                 words.append(self.mend(word))
         return tuple(words)
@@ -64,7 +64,7 @@ class Vocabulary:
         """For four first letters, the length of the longest word that may be part of a hashtag."""
         return {word[:4]: len(word) for word in sorted(self.words, key=len) if 4 <= len(word) <= 16}
 
-    def _unjoin(self, joined: str) -> list[str]:
+    def _segment_hashtag(self, joined: str) -> list[str]:
         """The likeliest known words behind "worstairlineever", by Zipf's law."""
         joined = self.mend(joined)
         if joined in self.rows or not 6 <= len(joined) <= LONGEST_WORD:

@@ -9,10 +9,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from moodgraph.features.kinds import Encoded
 from moodgraph.nets.build import build
 from moodgraph.scoring.folder import NETWORK, WORD_TABLE
 from moodgraph.scoring.model import Model
-from moodgraph.text.features import Encoded
 from moodgraph.training.forward import network_inputs
 
 

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from moodgraph.arrays import Floats, Ints
-from moodgraph.text.batching import length_groups
-from moodgraph.text.features import Encoded
+from moodgraph.features.batching import length_groups
+from moodgraph.features.kinds import Encoded
 
 
 def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str, Tensor]:

@@ -12,8 +12,8 @@ import polars as pl
 from torch import nn
 
 from moodgraph.arrays import Floats, Ints
+from moodgraph.features.kinds import Features
 from moodgraph.nets.build import Spec
-from moodgraph.text.features import Features
 from moodgraph.training.options import TrainOptions
 
 

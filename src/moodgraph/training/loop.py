@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from moodgraph.analysis.metrics import confusion, overall
 from moodgraph.arrays import Ints
 from moodgraph.errors import InputError
+from moodgraph.features.batching import length_groups
+from moodgraph.features.kinds import Encoded
 from moodgraph.progress import progress_bar
-from moodgraph.text.batching import length_groups
-from moodgraph.text.features import Encoded
+from moodgraph.stats.metrics import confusion, overall
 from moodgraph.training.calibration import fit_balanced
 from moodgraph.training.checkpoints import Checkpoint
 from moodgraph.training.forward import network_inputs, network_logits

@@ -13,10 +13,10 @@ import torch
 
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
+from moodgraph.features.batching import length_groups
 from moodgraph.progress import progress_bar
 from moodgraph.scoring.folder import MANIFEST
 from moodgraph.scoring.model import Model, as_model, bundled_names
-from moodgraph.text.batching import length_groups
 from moodgraph.text.normalise import anonymise
 from moodgraph.training.checkpoints import SUFFIX
 from moodgraph.training.loop import pick_device

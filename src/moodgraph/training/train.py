@@ -11,17 +11,17 @@ from moodgraph.errors import needs_extra
 with needs_extra("train"):
     import torch
 
-    from moodgraph.analysis.metrics import measure
     from moodgraph.scoring.model import Model
+    from moodgraph.stats.metrics import measure
     from moodgraph.text.languages import scripts_in
     from moodgraph.text.normalise import normalise
     from moodgraph.training.calibration import calibrate
     from moodgraph.training.export import export
     from moodgraph.training.job import Fitted, Job
-    from moodgraph.training.methods import trainer
+    from moodgraph.training.methods.names import trainer
+    from moodgraph.training.methods.tuning import tune
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import prepare
-    from moodgraph.training.tuning import tune
 
 
 def _route(options: TrainOptions) -> Callable[[Job], Fitted]:
@@ -29,7 +29,7 @@ def _route(options: TrainOptions) -> Callable[[Job], Fitted]:
         return tune
     if options.encoder is not None and options.method != "vgcn-bert":
         with needs_extra("train"):
-            from moodgraph.training.encoder import train_encoder
+            from moodgraph.training.methods.encoder import train_encoder
         return train_encoder
     return trainer(options.method)
 

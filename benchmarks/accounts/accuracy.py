@@ -1,0 +1,110 @@
+"""Macro F1 of the account methods: stratified 5-fold, learning from 80% and from 5% of the labels.
+
+python -m benchmarks.accounts.accuracy [--methods A,B] [--seeds 0,1,2]
+"""
+
+import argparse
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from benchmarks.accounts.data import SETS, load
+from benchmarks.common import print_table
+from moodgraph.accounts.judging import judge
+from moodgraph.accounts.matrices import side_by_side, tf_idf, unit_rows
+from moodgraph.accounts.methods import prepare
+from moodgraph.accounts.paper.comparisons import classifier
+from moodgraph.accounts.settings import Settings
+from moodgraph.stats.metrics import measure
+
+SHARES = (0.8, 0.05)
+
+
+def linear_fusion(evidence):
+    """Logistic regression on words, neighbours, the neighbours' words and 32 components of the graph."""
+    words, links = tf_idf(evidence.words), evidence.links()
+    left, sizes, _ = randomized_svd(tf_idf(links), 32, random_state=0)
+    features = side_by_side([words, tf_idf(links), unit_rows(links @ words), normalize(left * sizes)])
+    return classifier(LogisticRegression(max_iter=1000), features, Settings())
+
+
+def splits(known, share, seed):
+    for taught, tested in StratifiedKFold(5, shuffle=True, random_state=seed).split(known.rows, known.truth):
+        if share < 0.8:
+            count = round(share * len(known))
+            taught, _ = train_test_split(
+                taught, train_size=count, stratify=known.truth[taught], random_state=seed
+            )
+        yield known.take(taught), known.take(tested)
+
+
+def scorer(study, method):
+    """From some labels to scores for every account. Those of `auto` are its calibrated probabilities."""
+    if method == "auto":
+        return lambda known: (
+            judge(
+                replace(study, targets=[replace(study.targets[0], known=known, given=known)]),
+                method,
+                Settings(),
+            )[0].probabilities
+        )
+    evidence = study.evidence
+    learner = linear_fusion(evidence) if method == "linear-fusion" else prepare(method, evidence, Settings())
+    return lambda known: learner(known).logits
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--methods", default="auto,text-only,graph-only,linear-fusion")
+    parser.add_argument("--seeds", default="0,1,2")
+    arguments = parser.parse_args()
+    methods = arguments.methods.split(",")
+    scores, details = defaultdict(list), defaultdict(list)
+    for name in SETS:
+        for seed in map(int, arguments.seeds.split(",")):
+            study = load(name, seed)
+            target = study.targets[0]
+            for method in methods:
+                score = scorer(study, method)
+                for share in SHARES:
+                    folds = [
+                        (held, score(taught)[held.rows]) for taught, held in splits(target.known, share, seed)
+                    ]
+                    scores[method, name, share].append(100 * np.mean([held.macro_f1(p) for held, p in folds]))
+                    if method == "auto":
+                        truth = np.concatenate([held.truth for held, _ in folds])
+                        details[name, share].append(
+                            measure(truth, np.vstack([p for _, p in folds]), target.classes)
+                        )
+
+    def cell(method, name):
+        return " / ".join(f"{np.mean(scores[method, name, share]):.1f}" for share in SHARES)
+
+    print_table(["Method", *SETS], [[method, *(cell(method, name) for name in SETS)] for method in methods])
+    rows = []
+    for (name, share), runs in details.items():
+        recall = {
+            label: np.mean([run["per_class"][label]["recall"] for run in runs]) for label in runs[0]["labels"]
+        }
+        hardest = min(recall, key=recall.get)
+        rows.append(
+            [
+                name,
+                f"{share:.0%}",
+                ", ".join(f"{score:.1f}" for score in scores["auto", name, share]),
+                f"{1 - np.mean([run['accuracy'] for run in runs]):.0%}",
+                f"{hardest}, {1 - recall[hardest]:.0%}",
+                f"{np.mean([run['calibration_error'] for run in runs]):.3f}",
+            ]
+        )
+    if rows:
+        print_table(["Set", "Labels", "Macro F1 by seed", "Wrong", "Most missed", "Calibration error"], rows)
+
+
+if __name__ == "__main__":
+    main()

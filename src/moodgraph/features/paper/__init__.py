@@ -1,0 +1,1 @@
+"""The multi-view paper's further graphs: expansion, dependency trees and walks."""

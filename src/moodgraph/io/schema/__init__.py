@@ -1,0 +1,1 @@
+"""The standard columns of posts and edges, found in any table."""

@@ -1,0 +1,1 @@
+"""Metrics, intervals and tests on arrays. Knows nothing of posts or models."""

@@ -1,0 +1,73 @@
+"""The baselines that run in `compare` alone: trees and neighbours have no place in the model format."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sklearn import config_context
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+
+from moodgraph.arrays import Floats, softmax
+from moodgraph.features.term_weights import idf_weights
+from moodgraph.scoring.parallel import default_threads
+from moodgraph.training.calibration import calibrate
+from moodgraph.training.job import Job
+from moodgraph.training.methods.term_settings import TermSettings, chosen_settings, fit_terms
+
+MOST_POSTS = 100_000  # their time grows faster than the posts
+
+
+@dataclass(frozen=True)
+class TreeSettings(TermSettings):
+    ngrams: int = 1
+    terms: int = 5_000
+    trees: int = 100
+
+
+@dataclass(frozen=True)
+class NeighbourSettings(TermSettings):
+    ngrams: int = 1
+    neighbours: int = 30
+
+
+def _estimator(job: Job) -> tuple[TermSettings, Any]:
+    seed, posts = job.options.seed, len(job.train)
+    if job.options.method == "knn":
+        near = chosen_settings(job, NeighbourSettings(neighbours=round(posts**0.5 / 2)))
+        return near, KNeighborsClassifier(min(near.neighbours, posts), metric="cosine")
+    if job.options.method == "boosting":
+        trees = chosen_settings(job, TreeSettings(trees=300))
+        return trees, GradientBoostingClassifier(
+            n_estimators=trees.trees, learning_rate=0.2, max_features="sqrt", max_depth=5, random_state=seed
+        )
+    trees = chosen_settings(job, TreeSettings())
+    return trees, RandomForestClassifier(trees.trees, n_jobs=default_threads(), random_state=seed)
+
+
+class UnsavedBaseline:
+    """Trained, calibrated and asked like a `Model`."""
+
+    def __init__(self, job: Job) -> None:
+        settings, self._estimator = _estimator(job)
+        self._features, encoded = fit_terms(job, settings, idf_weights)
+        weights = {} if job.options.method == "knn" else {"sample_weight": job.train.weights}
+        self._estimator.fit(encoded.sparse(), job.train.classes, **weights)
+        held, counts = job.validation, np.bincount(job.train.classes)
+        self.manifest: dict[str, Any] = {
+            "settings": asdict(settings),
+            "history": [],
+            "details": {},
+            "calibration": calibrate(self.logits(held.texts), held.classes, counts, job.options.prior),
+        }
+
+    def logits(self, texts: pl.Series) -> Floats:
+        with config_context(working_memory=64):
+            shares = self._estimator.predict_proba(self._features.encode(texts).sparse())
+        logits: Floats = np.log(shares + 0.01)  # no vote for a class is not proof against it
+        return logits
+
+    def probabilities(self, texts: pl.Series) -> Floats:
+        calibration = self.manifest["calibration"]
+        return softmax(self.logits(texts) / calibration["temperature"] + calibration["bias"])

@@ -1,0 +1,93 @@
+"""Go on training a saved model on new posts, whose labels may be other ones."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from moodgraph.errors import InputError
+from moodgraph.features.words import WordFeatures
+from moodgraph.labels import label_key
+from moodgraph.nets.build import Spec, build
+from moodgraph.scoring.model import as_model
+from moodgraph.text.tokens import tokenise
+from moodgraph.text.vocabulary import Vocabulary
+from moodgraph.training.export import restore_network
+from moodgraph.training.job import Fitted, Job
+from moodgraph.training.loop import Schedule, fit
+
+WORD_ROWS = "words.table.weight"
+
+
+@dataclass(frozen=True)
+class WordTuning:
+    new_words: int = 50_000  # at most
+    table_rate: float = 0.3
+
+
+def with_rows(
+    features: WordFeatures, description: Spec, weights: dict[str, Tensor], words: list[str]
+) -> WordFeatures:
+    """Add rows for `words` to `description` and `weights`. They start at zero, so subwords still speak."""
+    table, end = weights[WORD_ROWS], 1 + len(features.vocabulary.words)
+    weights[WORD_ROWS] = torch.cat([table[:end], table.new_zeros(len(words), table.shape[1]), table[end:]])
+    description["words"] = description["words"] | {"rows": len(weights[WORD_ROWS])}
+    return replace(features, vocabulary=Vocabulary(features.vocabulary.words + words))
+
+
+def _new_words(known: Vocabulary, job: Job, most: int) -> list[str]:
+    found = Vocabulary.count(tokenise(job.train.texts), 2, len(known.words) + most)
+    return [word for word in found.words if known.mend(word) not in known.rows][:most]
+
+
+def tune(job: Job) -> Fitted:
+    start = as_model(str(job.options.start))
+    description: dict[str, Any] = start.manifest["network"] | {"classes": len(job.labels)}
+    features, weights = start.features, restore_network(start).state_dict()
+    if "logits.weight" not in weights or "classes" not in start.manifest["network"]:
+        raise InputError(f"A {start.manifest['method']} model cannot be tuned. Train without --start.")
+    if job.options.settings and not isinstance(features, WordFeatures):
+        raise InputError("Tuning this model has no settings. Leave out --set.")
+    settings = job.options.method_settings(WordTuning())
+    if isinstance(features, WordFeatures):
+        new = _new_words(features.vocabulary, job, settings.new_words)
+        features = with_rows(features, description, weights, new)
+
+    # A class that the model knows by name keeps what it learned; the others start from nothing.
+    known = {label_key(label): row for row, label in enumerate(start.labels)}
+    for name in "logits.weight", "logits.bias":
+        rows = [known.get(label_key(label)) for label in job.labels]
+        blank = torch.zeros_like(weights[name][0])
+        weights[name] = torch.stack([blank if row is None else weights[name][row] for row in rows])
+    network = build(description)
+    network.load_state_dict(weights)
+
+    posts = len(job.train)
+    if features.kind == "encoder":
+        from moodgraph.nets.encoder import EncoderView
+        from moodgraph.training.methods.encoder import encoder_schedule
+
+        config, view = description["views"]["encoder"]["config"], network.get_submodule("views.encoder")
+        schedule = encoder_schedule(posts, config)
+        assert isinstance(view, EncoderView)
+        if all(label_key(label) in known for label in job.labels):
+            view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
+        else:  # it has learned to overlook what tells new classes apart
+            schedule = replace(
+                schedule, epochs=schedule.epochs + 1, learning_rate=1.5 * schedule.learning_rate
+            )
+    else:
+        epochs, batch_size = (
+            np.clip([600 / posts**0.5, posts**0.5 / 2], [2, 8], [20, 256]).astype(int).tolist()
+        )
+        schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=settings.table_rate)
+    schedule = schedule.overridden(job.options)
+    history = fit(
+        network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
+    )
+    inherited = start.manifest.get("languages", {}).get("scripts", [])
+    return Fitted(
+        features, network, description, asdict(schedule), history, {}, start.manifest["method"], inherited
+    )
