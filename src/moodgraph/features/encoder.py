@@ -37,12 +37,11 @@ class EncodedPieces:
     one_at_a_time = True
 
     def __init__(
-        self, tokens: Tokens, split: Tokens, features: "EncoderFeatures", words: EncodedWords | None
+        self, ids: Ints, sizes: Ints, features: "EncoderFeatures", words: EncodedWords | None
     ) -> None:
-        self.tokens, self.sizes = tokens, split.lengths
+        self.ids, self.sizes, self.windows = ids, sizes, -(-sizes // WINDOW)
         self.word_list = words.word_list if words else None
-        self.ids = np.array(split.words, np.int64)[split.ids]
-        self._starts = split.lengths.cumsum() - split.lengths
+        self._starts = sizes.cumsum() - sizes
         self._features, self._words = features, words
 
     def batch(self, rows: Ints) -> Batch:
@@ -88,7 +87,8 @@ class EncoderFeatures:
             for word, encoding in zip(tokens.words, found, strict=True)
         }
         split = _without_emoji_walls(tokens).respell(pieces.__getitem__)
-        return EncodedPieces(tokens, split, self, self.words.encode(texts) if self.words else None)
+        ids = np.array(split.words, np.int64)[split.ids]
+        return EncodedPieces(ids, split.lengths, self, self.words.encode(texts) if self.words else None)
 
     def settings(self) -> dict[str, Any]:
         return {"padding": self.padding, "words": self.words and self.words.settings()}

@@ -15,6 +15,7 @@ _KINDS = {
     "graphs": "moodgraph.features.paper.graph_features.GraphFeatures",
     "walks": "moodgraph.features.paper.walk_features.WalkFeatures",
     "terms": "moodgraph.features.terms.TermFeatures",
+    "sentences": "moodgraph.features.sentences.SentenceFeatures",
     "encoder": "moodgraph.features.encoder.EncoderFeatures",
 }
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import torch
 import transformers
 from torch import Tensor, nn
 
@@ -43,3 +44,20 @@ class EncoderView(nn.Module):
         for name, module in list(self.encoder.named_modules()):
             if type(module) is nn.Linear:
                 self.encoder.set_submodule(name, Int8Linear(module))
+
+
+class EncoderHeads(EncoderView):
+    """A whole network: linear logits and a linear post vector, from the mean state over all windows."""
+
+    def __init__(self, config: dict[str, Any], classes: int, vector_width: int) -> None:
+        super().__init__(config)
+        self.logits = nn.Linear(self.width, classes)
+        self.vector = nn.Linear(self.width, vector_width)
+
+    def forward(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+        ids, mask = batch["piece_ids"], batch["piece_mask"]
+        states = self.encoder(input_ids=ids.flatten(0, 1), attention_mask=mask.flatten(0, 1).long())[0]
+        weights = mask.flatten(1).float()[..., None]
+        with torch.autocast(ids.device.type, enabled=False):
+            mean = (states.reshape(ids.shape[0], -1, self.width) * weights).sum(1) / weights.sum(1)
+            return self.logits(mean), self.vector(mean)

@@ -9,6 +9,16 @@ from moodgraph.features.batching import length_groups
 from moodgraph.features.kinds import Encoded
 
 
+def mixed_precision(network: nn.Module) -> torch.autocast:
+    """bfloat16 for a pretrained encoder, where the processor has it. Small networks would only pay the casts."""
+    device = next(network.parameters()).device.type
+    native = (
+        torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    )
+    pretrained = any(name.endswith("encoder") for name, _ in network.named_modules())
+    return torch.autocast(device, torch.bfloat16, enabled=native and pretrained)
+
+
 def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str, Tensor]:
     """A batch on the network's device, with vectors for just the words that it uses."""
     device = next(network.parameters()).device
@@ -24,9 +34,17 @@ def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str
 
 
 @torch.no_grad()
-def network_logits(network: nn.Module, encoded: Encoded) -> Floats:
+def network_outputs(network: nn.Module, encoded: Encoded) -> tuple[Tensor, Tensor]:
+    """Every post's logits and vector, on the CPU."""
     network.eval()
     groups = list(length_groups(encoded.sizes, 4096))
-    logits = torch.cat([network(network_inputs(network, encoded, rows))[0] for rows in groups])
-    in_order: Floats = logits.cpu().numpy()[np.concatenate(groups).argsort()]
-    return in_order
+    with mixed_precision(network):
+        outputs = [network(network_inputs(network, encoded, rows)) for rows in groups]
+    order = np.concatenate(groups).argsort()
+    logits, vectors = (torch.cat(parts).float().cpu()[order] for parts in zip(*outputs, strict=True))
+    return logits, vectors
+
+
+def network_logits(network: nn.Module, encoded: Encoded) -> Floats:
+    logits: Floats = network_outputs(network, encoded)[0].numpy()
+    return logits

@@ -14,6 +14,7 @@ from torch import nn
 from moodgraph.arrays import Floats, Ints
 from moodgraph.features.kinds import Features
 from moodgraph.nets.build import Spec
+from moodgraph.training.heads import Head
 from moodgraph.training.options import TrainOptions
 
 
@@ -24,7 +25,7 @@ class Labelled:
     texts: pl.Series
     classes: Ints
     weights: Floats  # in the loss; the mean is 1
-    shares: Floats | None = None  # a teacher's probabilities, which the loop learns instead of `classes`
+    shares: Floats | None = None  # what the loop learns instead of `classes`, as `row_losses` takes it
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -49,6 +50,7 @@ class Job:
     labels: list[str]
     options: TrainOptions
     unlabelled: pl.Series | None = None
+    heads: Sequence[Head] = ()  # where there is more to learn than one of `labels`
 
     def say(self, message: str) -> None:
         if self.options.verbose:

@@ -19,7 +19,8 @@ from moodgraph.progress import progress_bar
 from moodgraph.stats.metrics import confusion, overall
 from moodgraph.training.calibration import fit_balanced
 from moodgraph.training.checkpoints import Checkpoint
-from moodgraph.training.forward import network_inputs, network_logits
+from moodgraph.training.forward import mixed_precision, network_inputs, network_logits, network_outputs
+from moodgraph.training.heads import Head, row_losses
 from moodgraph.training.job import Job
 from moodgraph.training.optimiser import Optimiser
 from moodgraph.training.options import Device, TrainOptions
@@ -71,6 +72,13 @@ def validate(network: nn.Module, encoded: Encoded, classes: Ints) -> dict[str, f
     }
 
 
+def _validate_heads(network: nn.Module, encoded: Encoded, job: Job) -> dict[str, float]:
+    losses = row_losses(job.heads, *network_outputs(network, encoded), torch.tensor(job.validation.shares))
+    if not losses.isfinite().all():
+        raise InputError("Training diverged. Lower --learning-rate.")
+    return {"validation_loss": float(losses.mean())}
+
+
 def fit(
     network: nn.Module,
     train: Encoded,
@@ -88,8 +96,10 @@ def fit(
     optimiser = Optimiser(
         network, schedule.learning_rate, schedule.table_rate, schedule.weight_decay, schedule.fresh_rate
     )
-    shares = job.train.shares
-    targets = torch.tensor(job.train.classes.astype(np.int64) if shares is None else shares, device=device)
+    heads, shares = job.heads or [Head(len(job.labels))], job.train.shares
+    if shares is None:
+        shares = np.eye(len(job.labels), dtype=np.float16)[job.train.classes]
+    targets = torch.tensor(shares, device=device)
     weights = torch.tensor(job.train.weights, device=device)
     per_epoch = math.ceil(len(job.train) / schedule.batch_size)
     total, between_checks = (
@@ -119,8 +129,9 @@ def fit(
                 losses.append(0.0)
                 # One very long post must not pad its whole batch.
                 for group in length_groups(train.sizes[rows], _TOKENS_AT_ONCE):
-                    logits = network(network_inputs(network, train, part := rows[group]))[0]
-                    errors = nn.functional.cross_entropy(logits, targets[part], reduction="none")
+                    with mixed_precision(network):
+                        logits, vectors = network(network_inputs(network, train, part := rows[group]))
+                    errors = row_losses(heads, logits, vectors, targets[part])
                     loss = (errors * weights[part]).sum() / min(schedule.batch_size, len(job.train))
                     torch.autograd.backward(loss)
                     losses[-1] += loss.item()
@@ -128,7 +139,10 @@ def fit(
                 show(step / total, f"epoch {epoch + 1} of {schedule.epochs}")
 
             check = {"epoch": end / per_epoch, "loss": float(np.mean(losses))}
-            check |= validate(network, validation, job.validation.classes)
+            if job.heads:
+                check |= _validate_heads(network, validation, job)
+            else:
+                check |= validate(network, validation, job.validation.classes)
             if all(check["validation_loss"] < past["validation_loss"] for past in state["history"]):
                 state |= {"best": deepcopy(network.state_dict()), "stale": 0}
             else:
@@ -138,8 +152,9 @@ def fit(
             left = timedelta(seconds=round((time.monotonic() - started) * (total - end) / (end - first_step)))
             job.say(
                 f"{stage}: epoch {check['epoch']:.3g} of {schedule.epochs}, loss {check['loss']:.3f}, "
-                f"validation loss {check['validation_loss']:.3f}, macro F1 {check['macro_f1']:.1%}; "
-                f"at most {left} left"
+                f"validation loss {check['validation_loss']:.3f}"
+                + (f", macro F1 {check['macro_f1']:.1%}" if "macro_f1" in check else "")
+                + f"; at most {left} left"
             )
 
     network.load_state_dict(state["best"])

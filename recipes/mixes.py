@@ -1,0 +1,55 @@
+"""Which posts each encoder learns from."""
+
+import polars as pl
+
+from recipes.corpus import COLUMNS
+
+# Rows taken from each source. A source with fewer is repeated.
+TEACHER = {
+    "target_semeval": 14_000,
+    "semeval": 12_000,
+    "target_newsmtsc": 5_500,
+    "target_dong": 4_000,
+    "target_mams": 800,
+    "target_semeval2014": 700,
+    "emotion_semeval2018": 7_500,
+    "goemotions": 4_500,
+    "tweeteval_irony": 5_000,
+    "tweeteval_offensive": 7_000,
+    "hate_dynabench": 7_500,
+    "hate_measuring": 1_000,
+    "dynasent": 3_000,
+    "tweet_sentiment_extraction": 1_500,
+    "pyfin": 1_000,
+}
+LONGEST = 280  # characters; time grows with length, and what a post teaches does not
+_DEVELOPMENT_POSTS = 120  # of each source, to watch a run
+
+
+def taken(posts: pl.DataFrame, counts: dict[str, int]) -> pl.DataFrame:
+    parts = []
+    for source, count in counts.items():
+        rows = posts.filter(source=source)
+        parts.append(rows[pl.int_range(count, eager=True) % len(rows)])
+    return pl.concat(parts)
+
+
+def with_shared_labels(posts: pl.DataFrame) -> pl.DataFrame:
+    """Where two sets labelled one post, its row for another task also gets its sentiment."""
+    sentiment = posts.filter(pl.col("source").str.starts_with("semeval")).select(
+        "text", *COLUMNS["sentiment"]
+    )
+    return posts.update(sentiment.unique("text", keep="first"), on="text")
+
+
+def watched(posts: pl.DataFrame) -> pl.DataFrame:
+    return posts.filter("development").filter(pl.int_range(pl.len()).over("source") < _DEVELOPMENT_POSTS)
+
+
+def english_mix(labelled: pl.DataFrame, counts: dict[str, int]) -> pl.DataFrame:
+    posts = with_shared_labels(labelled.filter(pl.col("text").str.len_chars() <= LONGEST, language="en"))
+    # SemEval's posts that already come with a target go last.
+    targeted = taken(posts.filter(development=False), {"target_semeval": counts["target_semeval"]})["text"]
+    again = (pl.col("source") == "semeval") & pl.col("text").is_in(targeted.implode())
+    train = taken(posts.filter(development=False).sort(again, maintain_order=True), counts)
+    return pl.concat([train, watched(posts.filter(pl.col("source").is_in(list(counts))))])

@@ -1,0 +1,26 @@
+"""Every stage from the data to the networks, and what it is made from."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from recipes import corpus, encoders, mixes
+from recipes.encoders import Tuning
+from recipes.stages import Stage
+
+
+def plan(data: corpus.Data, work: Path) -> dict[str, Stage]:
+    stages: dict[str, Stage] = {}
+
+    def stage(name: str, make: Callable[..., Any], *inputs: Any) -> Stage:
+        return stages.setdefault(name, Stage(work, name, make, inputs))
+
+    tuned = partial(encoders.tuned, work=work)
+    labelled = stage("labelled", corpus.labelled_posts, data)
+    stage("unlabelled", corpus.unlabelled_posts, data, labelled)
+
+    roberta = stage("roberta", encoders.pretrained, "FacebookAI/roberta-base")
+    teacher_posts = stage("teacher-posts", mixes.english_mix, labelled, mixes.TEACHER)
+    stage("teacher", tuned, roberta, teacher_posts, Tuning(4e-5, frozen_layers=4))
+    return stages
