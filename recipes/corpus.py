@@ -192,7 +192,7 @@ def labelled_posts(data: Data) -> pl.DataFrame:
 
 
 def unlabelled_posts(data: Data, labelled: pl.DataFrame) -> pl.DataFrame:
-    """`text`, `source` and `language` of posts in no other set. Parallel sentences also have their `english`."""
+    """`text`, `source` and `language` of posts in no other set. Parallel sentences have their `english`."""
     mixed = data.read("posts/unlabelled").rename({"lang": "language"})
     sets = {
         str(name): posts.drop("source") for (name,), posts in mixed.group_by("source", maintain_order=True)

@@ -10,7 +10,7 @@ from moodgraph.features.kinds import Encoded
 
 
 def mixed_precision(network: nn.Module) -> torch.autocast:
-    """bfloat16 for a pretrained encoder, where the processor has it. Small networks would only pay the casts."""
+    """bfloat16 for a pretrained encoder, where the processor has it. Small networks gain nothing."""
     device = next(network.parameters()).device.type
     native = (
         torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
