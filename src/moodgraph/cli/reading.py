@@ -26,6 +26,14 @@ _OPTIONS = {
     "match": _text(
         "Keep posts whose text has this regular expression, in any case.", "PATTERN", "Which posts"
     ),
+    "private_chats": Annotated[
+        bool | None,
+        typer.Option(
+            "--private-chats",
+            help="Also read the private chats of a chat export.",
+            rich_help_panel="Which posts",
+        ),
+    ],
     "id_column": _text("The column that holds each post's id.", "COLUMN"),
     "author_column": _text("The column that holds each post's author.", "COLUMN"),
     "created_at_column": _text("The column that holds each post's time.", "COLUMN"),

@@ -1,8 +1,9 @@
 """Files to tables, and back."""
 
+from moodgraph.io.formats.containers import as_frame, is_paths, like
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.reading import read_edges, read_posts, read_table, stream_posts
+from moodgraph.io.reading import read_edges, read_posts, read_rows, read_table, stream_posts
 from moodgraph.io.schema.columns import find_column
 from moodgraph.io.schema.edges import EdgeBuilder
 from moodgraph.io.schema.standard import standardise_posts
@@ -15,10 +16,14 @@ __all__ = [
     "PostStream",
     "ReadOptions",
     "TableWriter",
+    "as_frame",
     "atomic_output",
     "find_column",
+    "is_paths",
+    "like",
     "read_edges",
     "read_posts",
+    "read_rows",
     "read_table",
     "standardise_posts",
     "stream_posts",

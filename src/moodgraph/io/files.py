@@ -71,7 +71,7 @@ class File:
             start = raw.read(8)
             raw.seek(0)
             codec = next((codec for magic, codec in _CODECS.items() if start.startswith(magic)), None)
-            yield raw, stack.enter_context(_codec(codec).open(raw)) if codec else raw
+            yield raw, stack.enter_context(_unpacked(codec, raw)) if codec else raw
 
     def chunks(self, notices: Notices, size: int = limits.BLOCK_BYTES) -> Iterator[bytes]:
         """The unpacked bytes. Of a compressed file that is cut short, as many as there are."""
@@ -106,12 +106,13 @@ class File:
         return path
 
 
-def _codec(name: str) -> Any:
+def _unpacked(codec: str, raw: IO[bytes]) -> Any:
     from importlib import import_module
 
-    if name == "zstd":
-        name = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-    return import_module(name)
+    if codec != "zstd":
+        return import_module(codec).open(raw)
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: limits.ZSTD_WINDOW_BITS})
 
 
 @contextmanager
@@ -124,6 +125,11 @@ def _read_errors(name: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(
                 f"Cannot read {name}: {error.strerror}. Check the path and its permissions."
+            ) from error
+        if "too much memory" in str(error) or "Allocation error" in str(error):
+            raise InputError(
+                f"Unpacking {name} needs more memory than is free, or than the limit of "
+                f"{1 << limits.ZSTD_WINDOW_BITS - 30} GB. Unpack it with zstd first."
             ) from error
         raise damaged(name, error) from error
 

@@ -6,6 +6,7 @@ RECORD_BYTES = 64 << 20
 JSON_DEPTH = 200
 COLUMNS = 5_000
 MEMBER_BYTES = 2 << 30
+ZSTD_WINDOW_BITS = 31  # 2 GB, as `zstd --long=31` makes. A window is held in memory.
 WORKBOOK_BYTES = 1 << 30
 SHEET_CELLS = 50_000_000
 XLSX_ROWS = 1_048_575

@@ -1,20 +1,27 @@
-"""What a reader skipped, left out or doubted."""
+"""What a reader skipped, left out or doubted, and the summary that accounts for every row."""
 
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from moodgraph.errors import InputError
+
 MOST_MESSAGES = 20
 MOST_NAMED_RECORDS = 10
 MALFORMED = "Malformed records skipped"
+NOT_POSTS = "Records that are not posts"
 
 
 class Notices:
-    """Messages and tallies for the user. A million faults still make a short list."""
+    """Messages and tallies for the user. A million faults still make a short list.
+
+    `left_out` counts, by reason, the rows of the input that gave no result. `counts` has every tally.
+    """
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
+        self.left_out: Counter[str] = Counter()
         self._messages: list[str] = []
         self._unshown = 0
 
@@ -27,20 +34,62 @@ class Notices:
             self._unshown += 1
 
     def count(self, reason: str, n: int = 1) -> None:
-        """Tally something that happens many times. It is shown as "REASON: N"."""
+        """Tally something that happens many times and costs no row. It is shown as "REASON: N"."""
         if n:
             self.counts[reason] += n
 
+    def leave_out(self, reason: str, n: int = 1) -> None:
+        """Tally rows that give no result. Each row must be left out once, for one reason."""
+        if n:
+            self.counts[reason] += n
+            self.left_out[reason] += n
+
     def record(self, message: str, reason: str = MALFORMED) -> None:
-        """A fault in one record. The first few are named and all are counted."""
-        self.count(reason)
+        """A fault in one record, which is lost if it is malformed. The first few are named."""
+        (self.leave_out if reason == MALFORMED else self.count)(reason)
         if self.counts[reason] <= MOST_NAMED_RECORDS:
             self.add(message)
 
+    @contextmanager
+    def apart(self) -> Iterator["Notices"]:
+        """For reading labels, edges and the like: what is left out there is reported, but is no post."""
+        before = self.left_out.copy()
+        try:
+            yield self
+        finally:
+            self.left_out = before
+
+    def rows_in(self, results: int) -> int:
+        return results + self.left_out.total()
+
     def lines(self) -> list[str]:
+        return self._remarks() + _tallies(self.left_out)
+
+    def summary(self, verb: str, results: int, detail: str = "") -> str:
+        """All that a command says at its end: the notices, "VERB 8 of 10 posts: DETAIL." and why 2 are missing.
+
+        Raises `InputError` if not one post could be read, so call it before the output is put in place.
+        """
+        if not results and self.left_out.keys() <= {MALFORMED, NOT_POSTS}:
+            raise self.nothing_read()
+        headline = f"{verb} {results:,} of {self.rows_in(results):,} posts{detail and ': '}{detail}."
+        return "\n".join([*self._remarks(), headline, *_tallies(self.left_out)])
+
+    def nothing_read(self) -> InputError:
+        causes = " ".join(
+            line.removesuffix(".") + "." for line in self._messages[-2:] + _tallies(self.left_out)
+        )
+        return InputError(
+            f"No post could be read. {causes} Check that this is the right file.".replace("  ", " ")
+        )
+
+    def _remarks(self) -> list[str]:
         more = [f"... and {self._unshown:,} more notices."] if self._unshown else []
-        tallies = [f"{reason}: {n:,}" for reason, n in list(self.counts.items())[:MOST_MESSAGES]]
-        return [*self._messages, *more, *tallies]
+        return [*self._messages, *more, *_tallies(self.counts - self.left_out)]
+
+
+def _tallies(counts: Counter[str]) -> list[str]:
+    return [f"{reason}: {n:,}" for reason, n in counts.items()]
 
 
 @contextmanager

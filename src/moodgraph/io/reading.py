@@ -2,53 +2,87 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.files import Paths
+from moodgraph.inputs import as_strings, is_pandas
+from moodgraph.io.formats.containers import as_frame, is_paths, memory_table
 from moodgraph.io.formats.tables import Table
 from moodgraph.io.notices import Notices, or_warnings
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms.collecting import Export
-from moodgraph.io.schema.columns import find_column, listed
+from moodgraph.io.platforms.exports import Exports
+from moodgraph.io.schema.columns import find_column
 from moodgraph.io.schema.edges import EDGES, EdgeBuilder, is_edges_table, standard_edges
 from moodgraph.io.schema.standard import sound_ids
 from moodgraph.io.sources import open_sources
 from moodgraph.io.stream import PostStream
 
+_ROW = "moodgraph row"
 
-def _options(given: dict[str, Any]) -> ReadOptions:
-    known = [field.name for field in fields(ReadOptions)]
-    if unknown := given.keys() - known:
-        raise InputError(f"There is no reading option {min(unknown)!r}. The options are {listed(known)}.")
-    return ReadOptions(**given)
+
+def _sources(
+    given: Any, options: ReadOptions, notices: Notices, roles: Sequence[str] = (), with_exports: bool = True
+) -> list[Table | Export]:
+    if is_paths(given):
+        return open_sources(given, options, notices, roles, with_exports)
+    table = memory_table(as_frame(given, "table", roles or ("author", "text")))
+    return [Exports([], options).from_table(table) if with_exports else table]
+
+
+def _refuse_file_options(given: Any, options: ReadOptions) -> None:
+    for name in () if is_paths(given) else ("separator", "encoding", "header", "sheet"):
+        if getattr(options, name) is not None:
+            raise InputError(f"`{name}` is for files, and has no effect on a table in memory. Leave it out.")
 
 
 def stream_posts(
-    paths: Paths, options: ReadOptions | None = None, notices: Notices | None = None
+    posts: Any, options: ReadOptions | None = None, notices: Notices | None = None, **keywords: Any
 ) -> PostStream:
-    """The posts of files, folders or "-" (standard input), in frames of bounded size and one schema."""
-    options = options or ReadOptions()
+    """The posts of files, folders, "-" (standard input) or a pandas or Polars table, as a stream of frames.
+
+    The frames are of bounded size and have one schema. `keywords` are fields of `ReadOptions`.
+    """
+    options = ReadOptions.of(options, **keywords)
+    _refuse_file_options(posts, options)
     with or_warnings(notices) as found:
-        return PostStream(open_sources(paths, options, found), options, notices, found)
+        return PostStream(_sources(posts, options, found), options, notices, found)
 
 
-def read_posts(paths: Paths, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
-    """The posts table of any exports or tables. `options` are the fields of `ReadOptions`."""
+def read_posts(paths: Any, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
+    """The posts table of any exports, files or table in memory, as a Polars frame.
+
+    Its first columns are id, text, author, created_at, lang and kind. `options` are the fields of `ReadOptions`.
+    """
     with or_warnings(notices) as notices:
-        return pl.concat(stream_posts(paths, _options(options), notices).posts())
+        return pl.concat(stream_posts(paths, ReadOptions.of(**options), notices).posts())
 
 
-def read_edges(paths: Paths, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
+def read_rows(
+    posts: Any, options: ReadOptions | None = None, notices: Notices | None = None
+) -> tuple[Any, pl.Series]:
+    """The chosen rows under their own names, and their texts. A pandas table keeps its index and types."""
+    with or_warnings(notices) as notices:
+        if not is_pandas(posts):
+            stream = stream_posts(posts, options, notices)
+            rows = pl.concat(stream)
+            return rows, as_strings(rows[stream.text_column])
+        frame = as_frame(posts)
+        stream = stream_posts(frame.with_columns(pl.int_range(frame.height).alias(_ROW)), options, notices)
+        rows = pl.concat(stream)
+        table = posts if posts.ndim == 2 else posts.to_frame("text" if posts.name is None else posts.name)
+        return table.iloc[rows[_ROW].cast(pl.Int64).to_numpy()], as_strings(rows[stream.text_column])
+
+
+def read_edges(paths: Any, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
     """The edges table (source, target, relation, weight) of exports, or of tables of edges or posts."""
-    reading = _options(options)
-    with or_warnings(notices) as notices:
+    reading = ReadOptions.of(**options)
+    with or_warnings(notices) as found, found.apart() as notices:
         frames = [EDGES.to_frame()]
         with_posts: list[Table | Export] = []
-        for source in open_sources(paths, reading, notices, tuple(EDGES), with_exports=True):
+        for source in _sources(paths, reading, notices, tuple(EDGES), with_exports=True):
             if isinstance(source, Export):
                 with_posts.append(source)
                 continue
@@ -69,15 +103,15 @@ def read_edges(paths: Paths, *, notices: Notices | None = None, **options: Any) 
 
 
 def read_table(
-    path: Paths, options: ReadOptions | None = None, notices: Notices | None = None, roles: Sequence[str] = ()
+    path: Any, options: ReadOptions | None = None, notices: Notices | None = None, roles: Sequence[str] = ()
 ) -> pl.DataFrame:
     """A whole table under its own names. `roles` name the columns, in order, of a file with no header.
 
     The columns that hold ids or accounts are cleaned for joining: trimmed strings, null where rounded.
     """
-    with or_warnings(notices) as notices:
+    with or_warnings(notices) as found, found.apart() as notices:
         frames = []
-        for source in open_sources(path, options or ReadOptions(), notices, roles, with_exports=False):
+        for source in _sources(path, options or ReadOptions(), notices, roles, with_exports=False):
             if isinstance(source, Export):
                 raise InputError(f"{source.file.name} is a platform's export. A plain table is needed here.")
             frame = pl.concat([source.schema.to_frame(), *source.frames(notices)])

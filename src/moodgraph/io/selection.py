@@ -66,11 +66,11 @@ class Selection:
     ) -> pl.DataFrame:
         if self.by_time:
             keep = self.in_time(times())
-            notices.count("Posts left out for having no time", keep.null_count())
-            notices.count("Posts left out by --since or --until", int((~keep).sum()))
+            notices.leave_out("Posts left out for having no time", keep.null_count())
+            notices.leave_out("Posts left out by --since or --until", int((~keep).sum()))
             frame = frame.filter(keep)
         if self._pattern is not None:
             keep = as_text(frame[text_column]).str.contains(self._pattern).fill_null(False)
-            notices.count("Posts left out by --match", int((~keep).sum()))
+            notices.leave_out("Posts left out by --match", int((~keep).sum()))
             frame = frame.filter(keep)
         return frame

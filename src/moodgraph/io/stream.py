@@ -9,7 +9,7 @@ import polars as pl
 from moodgraph.errors import InputError
 from moodgraph.io.formats.layout import distinct
 from moodgraph.io.formats.tables import Table, as_text, rebatched
-from moodgraph.io.notices import Notices, or_warnings
+from moodgraph.io.notices import MALFORMED, Notices, or_warnings
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms.collecting import Export, Harvest
 from moodgraph.io.schema.columns import find_column, is_text_name, plain
@@ -144,6 +144,8 @@ class PostStream:
                 is_empty = False
                 yield frame
             if is_empty:
+                if notices.left_out.keys() == {MALFORMED}:
+                    raise notices.nothing_read()
                 if not any(reason.startswith("Posts left out") for reason in notices.counts):
                     notices.add(
                         f"{self._files[0].name if len(self._files) == 1 else 'The input'} holds no posts."
