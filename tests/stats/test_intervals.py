@@ -10,7 +10,7 @@ def test_all_right_or_none_is_not_certainty():
     assert [*low, *high] == pytest.approx([0.7225, 0, 0, 1, 0.2775, 1], abs=1e-4)
 
 
-@pytest.mark.parametrize("size", [3, 10, 11, 17, 30, 100, 300])
+@pytest.mark.parametrize("size", [1, 3, 7, 10, 11, 17, 30, 100, 300])
 def test_every_proportion_is_covered(size):
     hits, truths = np.arange(size + 1)[:, None], np.linspace(0.0005, 0.9995, 2000)
     _, low, high = proportion_interval(hits / size, size)

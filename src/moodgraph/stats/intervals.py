@@ -23,9 +23,10 @@ class Estimate(NamedTuple):
 
 
 def _lower_end(proportion: Floats, size: Floats, z: float) -> Floats:
-    # Wilson's interval alone covers a rare class only 84% of the time. This continuity correction mends that,
-    # and fades to nothing towards 1, where the lower end is already sound.
-    proportion = np.maximum(proportion - (0.5 + 5 / size) * (1 - proportion) / size, 0)
+    # Wilson's interval alone covers a rare class only 84% of the time. Half a draw of continuity correction
+    # mends that. From ten draws on it fades towards 1, where the lower end is sound without it.
+    fading = np.maximum((1 - proportion).round(12) ** ((size / (size + 50)) ** 2), 1 - size / 10)
+    proportion = np.maximum(proportion - fading / (2 * size), 0)
     pull = z**2 / size
     reach = np.sqrt(pull * proportion * (1 - proportion) + pull**2 / 4)
     end: Floats = np.maximum((proportion + pull / 2 - reach) / (1 + pull), 0).round(12)

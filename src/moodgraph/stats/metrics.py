@@ -10,6 +10,7 @@ from moodgraph.stats.intervals import Estimate, mean_interval, proportion_interv
 
 HEADLINE = ("accuracy", "macro_recall", "macro_f1")
 _CLASS_BINS = 10
+_SHOWS_EVERY_CLASS = 60  # fewer labels often miss a class of 5% by chance
 _MOST_NAMED_CLASSES = 5
 
 
@@ -58,10 +59,20 @@ def _f1_interval(hits: Any, actual: Any, called: Any) -> Estimate:
 
 
 def _macro_intervals(hits: Any, actual: Any, called: Any, inflation: float) -> dict[str, list[float]]:
-    hits, actual, called = (total[actual > 0] for total in (hits, actual, called))
+    occurs = actual > 0
+
+    def ends(each: Estimate, inflation: float) -> list[float]:
+        seen = Estimate(*(part[occurs] for part in each))
+        if occurs.all() or actual.sum() >= _SHOWS_EVERY_CLASS:
+            return mean_interval(seen, inflation)
+        unknown = seen.value.mean(), 0, 1
+        every = Estimate(*(np.where(occurs, *pair) for pair in zip(each, unknown, strict=True)))
+        lows, highs = zip(mean_interval(seen, inflation), mean_interval(every, inflation), strict=True)
+        return [min(lows), max(highs)]
+
     return {
-        "macro_recall": mean_interval(proportion_interval(hits / actual, actual)),
-        "macro_f1": mean_interval(_f1_interval(hits, actual, called), inflation),
+        "macro_recall": ends(proportion_interval(_ratio(hits, actual), actual), 1),
+        "macro_f1": ends(_f1_interval(hits, actual, called), inflation),
     }
 
 
@@ -123,15 +134,13 @@ def calibration_in_words(figures: Mapping[str, Any]) -> str:
         if row["bias"]
     }
     if not gaps:
-        return (
-            "Each label's mean probability agrees with its share of the labels, as far as these posts show."
-        )
+        return "Each label's mean probability agrees with its share, as far as these posts show."
     worst = sorted(gaps, key=lambda label: -abs(gaps[label]))[:_MOST_NAMED_CLASSES]
     faults = [
         f"{100 * abs(gaps[label]):.0f} points {figures['calibration'][label]['bias']} for {label}"
         for label in worst
     ]
-    return f"On average, the probabilities are {' and '.join(filter(None, [', '.join(faults[:-1]), faults[-1]]))}."
+    return f"On average, the probabilities are {'; '.join(faults)}."
 
 
 def _per_class(labels: list[str], rates: Mapping[str, Floats], support: Ints) -> dict[str, Any]:
@@ -141,7 +150,7 @@ def _per_class(labels: list[str], rates: Mapping[str, Floats], support: Ints) ->
 def measure_predictions(
     truth: Ints, predicted: Ints, labels: list[str], weights: Floats | None = None
 ) -> dict[str, Any]:
-    """The figures that need no probabilities. `weights` add up to the independent posts that they are worth."""
+    """The figures that need no probabilities. `weights` add up to the effective number of posts."""
     counts, matrix = (confusion(truth, predicted, len(labels), each) for each in (None, weights))
     return {
         "posts": len(truth),
@@ -187,7 +196,7 @@ def measure_any_of(
     """
     worth = np.ones(len(truth)) if weights is None else weights
     both, named = truth & predicted, truth.astype(int) + predicted
-    totals = hits, actual, called = tuple(worth @ flags for flags in (both, truth, predicted))
+    totals = _, actual, called = tuple(worth @ flags for flags in (both, truth, predicted))
     rates, exact = _rates(*totals), worth @ (truth == predicted).all(axis=1)
     micro = float(_rates(*map(np.sum, totals))["f1"])
     ends = {"accuracy": _ends(exact, worth.sum())}
