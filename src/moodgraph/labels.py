@@ -130,7 +130,7 @@ def class_numbers(labels: pl.Series, names: Sequence[str]) -> Ints:
     if strange := [label for label, position in found.items() if position is None]:
         raise InputError(
             f"The model's labels are {_listed(names)}, but the posts have {_listed(strange)}. "
-            "Rename them with `label_map`, as in 0=negative,4=positive, or check `label_column`."
+            "Rename them with --label-map, as in 0=negative,4=positive, or check `label_column`."
         )
     return labels.replace_strict(found, return_dtype=pl.Int64).cast(pl.Int64).to_numpy()
 
