@@ -1,16 +1,19 @@
 """Notice posts in a language that a model never learned, from the tokens that scoring has anyway."""
 
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from moodgraph.arrays import Flags, Ints
 from moodgraph.text.normalise import LINK
-from moodgraph.text.tokens import Tokens
+from moodgraph.text.tokens import Tokens, tokenise
 from moodgraph.text.vocabulary import Vocabulary
 
 _FEWEST_LETTERS = 2  # one alone is part of a face, such as (ツ)
@@ -73,3 +76,44 @@ def in_other_language(tokens: Tokens, vocabulary: Vocabulary, codes: Collection[
             sure and best[2] >= 80 and best[1] not in codes for sure, _, (best, *_) in guesses
         ]
     return refused
+
+
+@dataclass(frozen=True)
+class Identified:
+    """The languages of some posts."""
+
+    tokens: Tokens
+
+    def codes(self) -> pl.Series:
+        import pycld2
+
+        guesses = (pycld2.detect(" ".join(post), True, bestEffort=True) for post in self.tokens.to_lists())
+        return pl.Series("language", [guess[2][0][1] for guess in guesses], pl.String).replace("un", None)
+
+    def outside(self, claim: Mapping[str, Any]) -> Flags:
+        if "scripts" in claim:
+            return in_other_script(self.tokens, claim["scripts"])
+        return np.zeros(len(self.tokens.lengths), bool)
+
+    def plain_english(self) -> Flags:
+        return (self.codes().fill_null("en") == "en").to_numpy()
+
+    def romanised_hindi(self) -> Flags:
+        return np.zeros(len(self.tokens.lengths), bool)
+
+
+def identify(tokens: Tokens) -> Identified:
+    return Identified(tokens)
+
+
+def identify_texts(texts: pl.Series) -> Identified:
+    return identify(tokenise(texts))
+
+
+def claim_for(texts: pl.Series, inherited: Mapping[str, Any] | None = None) -> dict[str, list[str]]:
+    scripts = scripts_in(word[0] for word in tokenise(texts).words)
+    return {"scripts": sorted({"LATIN", *scripts, *(inherited or {}).get("scripts", [])})}
+
+
+def language_name(code: str) -> str:
+    return {"en": "English", "nl": "Dutch"}.get(code, code)
