@@ -26,7 +26,7 @@ for seed in range(3):
     held = prepare(train["text"], train["label"], TrainOptions(seed=seed)).validation
     for balance in False, True:
         model = moodgraph.train(train["text"], train["label"], "entropy-pca", seed=seed, balance=balance)
-        logits, counts = model.logits(test["text"]), np.array(model.manifest["data"]["counts"])
+        logits, counts = model.logits(test["text"]), np.array(model.manifest.data.counts)
         outputs = {"none, as in the paper": logits}
         for prior in "observed", "macro-f1", "uniform":
             fitted = calibrate(model.logits(held.texts), held.classes, counts, prior)

@@ -38,7 +38,7 @@ def full(folder: Path) -> None:
         ["Validation accuracy", "Test accuracy", "Peak memory, MB", "Processor seconds"],
         [
             [
-                f"{100 * trained.manifest['metrics']['accuracy']:.2f}",
+                f"{100 * trained.manifest.metrics['accuracy']:.2f}",
                 f"{100 * np.mean(right.to_numpy()):.2f}",
                 round(cost.peak_mb),
                 round(seconds),

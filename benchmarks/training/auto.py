@@ -36,8 +36,8 @@ def row(name, train, test):
     seconds = time.process_time() - start
     predictions = peer.predict(test["text"]), model.score(test["text"])["prediction"].fill_null("unscored")
     scores = (f1_score(test["label"], found, labels=model.labels, average="macro") for found in predictions)
-    print(name, model.manifest["details"]["choice"], file=sys.stderr)
-    chosen = model.manifest["details"]["choice"].partition(":")[0].removeprefix("Chose ")
+    print(name, model.manifest.details["choice"], file=sys.stderr)
+    chosen = model.manifest.details["choice"].partition(":")[0].removeprefix("Chose ")
     return [name, *(f"{100 * score:.1f}" for score in scores), chosen, f"{seconds:.0f}"]
 
 

@@ -87,7 +87,7 @@ class PostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Calibrated probabilities, with a column for each of `classes_`."""
         check_is_fitted(self)
         probabilities = self._scorer.probabilities(X)
-        counts = np.array(self.model_.manifest["data"]["counts"])
+        counts = np.array(self.model_.manifest.data.counts)
         probabilities[np.isnan(probabilities[:, 0])] = counts / counts.sum()
         return probabilities[:, self._columns]
 

@@ -16,7 +16,7 @@ def test_a_student_learns_its_teachers_probabilities(cli, toy, tmp_path):
     (tmp_path / "posts.txt").write_text("\n".join(toy(400, seed=1)[0]))
     run = cli("distil", tmp_path / "posts.txt", "--teacher", tmp_path / "teacher", "-o", tmp_path / "student")
     student, fresh = moodgraph.load(tmp_path / "student"), toy(60, seed=2)[0]
-    assert (student.labels, student.manifest["method"]) == (teacher.labels, "cnn+dgcnn")
+    assert (student.labels, student.manifest.method) == (teacher.labels, "cnn+dgcnn")
     assert np.abs(student.probabilities(fresh) - teacher.probabilities(fresh)).mean() < 0.06
     assert "Agreement with the teacher" in run.err
 

@@ -71,7 +71,7 @@ def test_the_papers_settings_give_the_papers_network(toy):
 
 
 def test_details_show_that_pca_removes_correlation(toy):
-    details = json.loads(json.dumps(moodgraph.train(*toy(90), "entropy-pca", epochs=1).manifest["details"]))
+    details = json.loads(json.dumps(moodgraph.train(*toy(90), "entropy-pca", epochs=1).manifest.details))
     shares = details["explained_variance"]
     assert shares == sorted(shares, reverse=True) and 0 < sum(shares) < 1.001
     assert len(details["correlations_before"]["names"]) == 12

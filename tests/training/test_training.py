@@ -81,7 +81,7 @@ def test_training_stops_early_and_keeps_the_best_weights(toy):
     texts, labels = toy(90)
     noise = np.random.default_rng(0).permutation(labels)
     model = moodgraph.train(texts, noise, **QUICK | {"epochs": 60})
-    losses = [check["validation_loss"] for check in model.manifest["history"]]
+    losses = [check["validation_loss"] for check in model.manifest.history]
     assert len(losses) < 60
     assert np.argmin(losses) < len(losses) - 1
 
@@ -126,7 +126,7 @@ def test_a_stopped_command_keeps_the_old_model_and_resumes(cli, posts, monkeypat
 
 def test_auto_says_what_it_chose(cli, posts):
     run = cli("train", posts, "-o", posts.with_name("model"), "--page", posts.with_name("page.html"))
-    details = moodgraph.load(posts.with_name("model")).manifest["details"]
+    details = moodgraph.load(posts.with_name("model")).manifest.details
     best = min(details["candidates"], key=lambda name: details["candidates"][name]["validation_loss"])
     assert {"tuned fast", "logistic"} <= set(details["candidates"])
     assert f"Chose {best}" in run.err
@@ -136,7 +136,7 @@ def test_auto_says_what_it_chose(cli, posts):
 @pytest.mark.usefixtures("every_candidate")
 def test_auto_tunes_the_encoder_only_on_english(toy):
     def tried(texts, labels):
-        return set(moodgraph.train(texts, labels, epochs=1).manifest["details"]["candidates"])
+        return set(moodgraph.train(texts, labels, epochs=1).manifest.details["candidates"])
 
     texts, labels = toy(18)
     assert "tuned accurate" in tried(texts, labels)
@@ -174,7 +174,7 @@ def test_untidy_labels_are_one_class_and_blank_rows_are_left_out(toy):
     texts, labels = toy(60)
     model = moodgraph.train([*texts, "", "a post"], [" PRO ", *labels[1:], "pro", None], **QUICK)
     assert model.labels == ["anti", "none", "pro"]
-    assert sum(model.manifest["data"]["counts"]) + model.manifest["data"]["validation"] == 60
+    assert sum(model.manifest.data.counts) + model.manifest.data.validation == 60
 
 
 @pytest.mark.parametrize(
@@ -220,4 +220,4 @@ def test_tuning_refuses_settings_that_it_would_not_use(toy, start, cause):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_training_on_a_gpu(toy):
     model = moodgraph.train(*toy(150), "cnn+dgcnn", device="cuda")
-    assert model.manifest["metrics"]["accuracy"] > 0.8
+    assert model.manifest.metrics["accuracy"] > 0.8

@@ -68,7 +68,7 @@ def test_a_word2vec_file_gives_the_vocabulary_and_its_start(toy, tmp_path):
         *toy(30), "cnn+dgcnn", epochs=1, settings={"vectors": str(path), "graph_layers": 2}
     )
     assert model.features.vocabulary.words == ["support", "oppose", "unused"]
-    assert model.manifest["network"]["views"]["dgcnn"]["channels"] == [16, 1]
+    assert model.manifest.network["views"]["dgcnn"]["channels"] == [16, 1]
     path.write_text("not vectors\n")
     with pytest.raises(moodgraph.InputError, match="word2vec"):
         moodgraph.train(*toy(30), "cnn", settings={"vectors": str(path)})

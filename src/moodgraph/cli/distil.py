@@ -65,6 +65,6 @@ def distil(
         "Accuracy on the validation posts" if validation else "Agreement with the teacher on held-out posts"
     )
     print(
-        f"Saved the model in {output}. {measure}: {model.manifest['metrics']['accuracy']:.1%}.",
+        f"Saved the model in {output}. {measure}: {model.manifest.metrics['accuracy']:.1%}.",
         file=sys.stderr,
     )

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from moodgraph.cli.model_choice import AnyLanguage
-from moodgraph.cli.options import AsJson, ModelName, ModelSettings, parse_settings
+from moodgraph.cli.model_choice import AnyLanguage, chosen_model
+from moodgraph.cli.options import AsJson, ModelName, ModelSettings
 from moodgraph.cli.output import print_json, print_table, printable
-from moodgraph.scoring.model import DEFAULT_MODEL, load
 
 _SHOWN_TOKENS, _SHOWN_EDGES = 10, 12
 # Dark text on these reads on any terminal, and blue against orange reads for colour-blind people.
@@ -58,7 +57,7 @@ def _print_explanation(explanation: dict[str, Any]) -> None:
 
 def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The post, or - for standard input.")],
-    model: ModelName = DEFAULT_MODEL,
+    model: ModelName = None,
     as_json: AsJson = False,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the post's graph, as .png, .svg or .pdf.")
@@ -70,7 +69,7 @@ def explain(
 
     Example: moodgraph explain "Lovely bikes, awful app #update" --picture graph.png
     """
-    scorer = load(model, preprocessing=parse_settings(settings), any_language=any_language)
+    scorer = chosen_model(model, any_language, settings)
     explanation = scorer.explain(
         sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
     )

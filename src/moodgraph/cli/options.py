@@ -7,8 +7,27 @@ import typer
 from moodgraph.errors import InputError
 
 ModelName = Annotated[
-    str, typer.Option("--model", "-m", metavar="NAME_OR_DIR", help="A bundled model or a model folder.")
+    str | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="NAME_OR_DIR",
+        help="A bundled model or a model folder. By default fast, or accurate with a target.",
+    ),
 ]
+Tasks = Annotated[
+    list[str] | None,
+    typer.Option(metavar="A,B", help="Some of sentiment, emotion, toxicity, irony and language; or all."),
+]
+Targets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--target",
+        metavar="NAME[=ALIAS,...]",
+        help="Judge the feeling toward this, in the posts that name it. May be repeated.",
+    ),
+]
+TargetColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds each post's target.")]
 LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the labels.")]
 LabelMap = Annotated[
     str | None, typer.Option(metavar="OLD=NEW,...", help="Rename labels: 0=negative,4=positive.")

@@ -4,14 +4,13 @@ from typing import Annotated
 
 import typer
 
-from moodgraph.cli.model_choice import AnyLanguage
-from moodgraph.cli.options import ModelName, ModelSettings, ScoringDevice, Threads, parse_settings
-from moodgraph.scoring.model import DEFAULT_MODEL, load
+from moodgraph.cli.model_choice import AnyLanguage, chosen_model
+from moodgraph.cli.options import ModelName, ModelSettings, ScoringDevice, Threads
 from moodgraph.server.limits import MOST_QUEUED_POSTS
 
 
 def serve(
-    model: ModelName = DEFAULT_MODEL,
+    model: ModelName = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
     token: Annotated[
@@ -32,6 +31,5 @@ def serve(
     """
     from moodgraph.server.running import run
 
-    changes = parse_settings(settings)
-    scorer = load(model, threads=threads, device=device, preprocessing=changes, any_language=any_language)
+    scorer = chosen_model(model, any_language, settings, threads=threads, device=device)
     run(scorer, host, port, token, max_queue)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from moodgraph.cli.evaluate import print_figures
@@ -124,6 +125,6 @@ def train(
     if page:
         from moodgraph.report.training_page import write_training_page
 
-        write_training_page(page, {model.manifest["method"]: model.manifest}, files)
-    print_figures(model.manifest["metrics"])
+        write_training_page(page, {model.manifest.method: msgspec.structs.asdict(model.manifest)}, files)
+    print_figures(model.manifest.metrics)
     print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

@@ -1,6 +1,6 @@
 """The model card, written from the model's own description."""
 
-from moodgraph.scoring.folder import Manifest
+from moodgraph.scoring.manifest import Manifest, OneOf
 from moodgraph.scoring.results import LONGEST_POST
 
 _PRIORS = {
@@ -17,32 +17,56 @@ def _code(label: str) -> str:
     return "`" + label.replace("`", "'").replace("|", "\\|") + "`"
 
 
-def model_card(manifest: Manifest) -> str:
-    """`manifest["about"]` may hold a `name` and further `sections`, as Markdown by heading."""
-    about, metrics, data = manifest.get("about", {}), manifest["metrics"], manifest["data"]
-    classes = "\n".join(
-        f"| {_code(label)} | {count:,} |"
-        for label, count in zip(manifest["labels"], data["counts"], strict=True)
+def _training(manifest: Manifest) -> str:
+    task = manifest.tasks[0]
+    counts = zip(task.labels, manifest.data.counts, strict=False)
+    classes = "\n".join(f"| {_code(label)} | {count:,} |" for label, count in counts)
+    calibration = (
+        f"a temperature and {_PRIORS[task.calibration.prior]}"
+        if isinstance(task.calibration, OneOf)
+        else "a slope and a bias for each label. A label holds above a threshold chosen for its F1"
     )
+    return (
+        f"Method `{manifest.method}`, seed {manifest.seed}; all settings are in `model.json`.\n\n"
+        + f"| Label | Training posts |\n| --- | --: |\n{classes}\n\n" * bool(classes)
+        + f"Probabilities are calibrated with {calibration}."
+    )
+
+
+def _validation(manifest: Manifest) -> str:
+    if not (metrics := manifest.metrics):
+        return ""
+    return (
+        f"On {manifest.data.validation:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
+        f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "
+        "These posts also guided the training or its calibration, so the figures run a little high."
+    )
+
+
+def _tasks(manifest: Manifest) -> str:
+    if len(manifest.tasks) == 1 and not (manifest.tasks[0].takes_target or manifest.tasks[0].any_of):
+        return ""
+    rows = (
+        f"| {_code(task.name)}{' toward a target' * task.takes_target} "
+        f"| {'any' if task.any_of else 'one'} of {', '.join(map(_code, task.labels))} "
+        f"| {', '.join(task.languages or ['all that the model knows'])} |"
+        for task in manifest.tasks
+    )
+    return "| Task | Labels | Languages |\n| --- | --- | --- |\n" + "\n".join(rows)
+
+
+def model_card(manifest: Manifest) -> str:
     sections = {
-        "Training": (
-            f"Method `{manifest['method']}`, seed {manifest['seed']}; all settings are in `model.json`.\n\n"
-            f"| Label | Training posts |\n| --- | --: |\n{classes}\n\n"
-            "Probabilities are calibrated with a temperature and "
-            f"{_PRIORS[manifest['calibration']['prior']]}."
-        ),
-        "Validation": (
-            f"On {data['validation']:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
-            f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "
-            "These posts also guided the training or its calibration, so the figures run a little high."
-        ),
-        **({"Choice of method": manifest["details"]["choice"]} if "choice" in manifest["details"] else {}),
-        **about.get("sections", {}),
+        "Tasks": _tasks(manifest),
+        "Training": _training(manifest),
+        "Validation": _validation(manifest),
+        "Choice of method": manifest.details.get("choice", ""),
+        **manifest.about.sections,
         "Use": (
             "Expect lower accuracy on posts unlike the training data; `moodgraph evaluate` measures it. "
             "Handles and links are hidden from the model. "
             f"Posts over {LONGEST_POST:,} characters are not scored."
         ),
     }
-    body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())
-    return f"# {about.get('name', 'A moodgraph model')}\n{body}"
+    body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items() if text)
+    return f"# {manifest.about.name or 'A moodgraph model'}\n{body}"

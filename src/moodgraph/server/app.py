@@ -16,7 +16,7 @@ from fastapi_offline import FastAPIOffline
 from moodgraph.errors import InputError
 from moodgraph.scoring.model import Model
 from moodgraph.server.batcher import Batcher
-from moodgraph.server.bodies import read_text, read_texts
+from moodgraph.server.bodies import read_posts, read_question
 from moodgraph.server.guard import admit
 from moodgraph.server.limits import MOST_HELD_BYTES, MOST_QUEUED_POSTS, Allowance, Hold, Refusal
 from moodgraph.server.schema import description
@@ -33,21 +33,21 @@ def create_app(model: Model, token: str | None = None, most_queued: int = MOST_Q
     # The offline variant serves the documentation's scripts itself, instead of loading them from the web.
     silent = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)
     app: FastAPI = FastAPIOffline(title="moodgraph", redoc_url=None, telemetry=silent)
-    schema = description(model.labels, version("moodgraph"), guarded=token is not None)
+    schema = description(model, version("moodgraph"), guarded=token is not None)
     app.openapi = lambda: schema  # type: ignore[method-assign]
     batcher, explainer = Batcher(model), ThreadPoolExecutor(1)
     queue, memory = Allowance(most_queued, "posts"), Allowance(MOST_HELD_BYTES, "bytes")
 
     async def score(request: Request, hold_bytes: Hold, hold_posts: Hold) -> str:
-        texts = await read_texts(request, hold_bytes)
-        hold_posts(len(texts))
-        rows = await batcher.score(texts) if texts else []
+        posts = await read_posts(request, hold_bytes, model)
+        hold_posts(posts.rows)
+        rows = await batcher.score(posts) if posts.texts else []
         return f'{{"results":[{",".join(rows)}]}}'
 
     async def explain(request: Request, hold_bytes: Hold, hold_posts: Hold) -> str:
-        text = await read_text(request, hold_bytes)
+        question = await read_question(request, hold_bytes)
         hold_posts(_POSTS_PER_EXPLANATION)
-        return json.dumps(await asyncio.wrap_future(explainer.submit(model.explain, text)))
+        return json.dumps(await asyncio.wrap_future(explainer.submit(model.explain, **question)))
 
     def add(path: str, answer: Callable[[Request, Hold, Hold], Awaitable[str]]) -> None:
         async def route(request: Request) -> Response:
@@ -72,11 +72,16 @@ def create_app(model: Model, token: str | None = None, most_queued: int = MOST_Q
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok", "queued_posts": queue.used})
 
+    async def describe(request: Request) -> Response:
+        takes_target = [task.name for task in model.manifest.tasks if task.takes_target]
+        return JSONResponse({"tasks": model.tasks, "takes_target": takes_target})
+
     async def page(request: Request) -> Response:
         return HTMLResponse(_PAGE.read_bytes())
 
     add("/score", score)
     add("/explain", explain)
     app.add_route("/health", health)
+    app.add_route("/tasks", describe)
     app.add_route("/", page)
     return app

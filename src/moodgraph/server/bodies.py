@@ -4,8 +4,11 @@ import asyncio
 import json
 from typing import Any
 
+import msgspec
 from starlette.requests import ClientDisconnect, Request
 
+from moodgraph.scoring.model import Model
+from moodgraph.server.batcher import Posts
 from moodgraph.server.limits import BODY_SECONDS, MOST_BODY_BYTES, MOST_POSTS, Hold, Refusal
 
 
@@ -14,7 +17,7 @@ def _check_size(size: int) -> None:
         raise Refusal(413, f"The body is over {MOST_BODY_BYTES:,} bytes. Send fewer posts at a time.")
 
 
-async def _field(request: Request, name: str, hold: Hold) -> Any:
+async def _fields(request: Request, hold: Hold) -> dict[str, Any]:
     _check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
     try:
@@ -30,23 +33,46 @@ async def _field(request: Request, name: str, hold: Hold) -> Any:
         content = json.loads(body, parse_constant=lambda _: None, strict=False)
     except (ValueError, RecursionError):
         raise Refusal(422, "The body is not JSON in UTF-8.") from None
-    return content.get(name) if isinstance(content, dict) else None
+    return content if isinstance(content, dict) else {}
 
 
-async def read_texts(request: Request, hold: Hold) -> list[str | None]:
-    texts = await _field(request, "texts", hold)
-    if not isinstance(texts, list):
-        raise Refusal(422, 'The body has no list of texts. Send {"texts": ["a post", "another"]}.')
-    if len(texts) > MOST_POSTS:
-        raise Refusal(422, f"There are {len(texts):,} posts; the limit is {MOST_POSTS:,} a request.")
+def _check_texts(name: str, texts: list[Any]) -> None:
     for place, text in enumerate(texts):
         if text is not None and not isinstance(text, str):
-            raise Refusal(422, f"texts[{place}] is not a text. Send strings, or null for a missing post.")
-    return texts
+            raise Refusal(422, f"{name}[{place}] is not a text. Send strings, or null for a missing one.")
 
 
-async def read_text(request: Request, hold: Hold) -> str:
-    text = await _field(request, "text", hold)
-    if not isinstance(text, str):
+def _option(fields: dict[str, Any], name: str, kind: Any) -> Any:
+    try:
+        return msgspec.convert(fields.get(name), kind | None)
+    except (msgspec.ValidationError, UnicodeError):
+        raise Refusal(422, f'"{name}" is not as /docs describes it. Send a text, as in "{name}": "a name".') from None
+
+
+async def read_posts(request: Request, hold: Hold, model: Model) -> Posts:
+    fields = await _fields(request, hold)
+    texts, targets = fields.get("texts"), fields.get("target_column")
+    if not isinstance(texts, list):
+        raise Refusal(422, 'The body has no list of texts. Send {"texts": ["a post", "another"]}.')
+    if isinstance(targets, str):  # the name of another list in the body, as of a column in a table
+        targets = fields.get(targets, targets)
+    if targets is not None and not (isinstance(targets, list) and len(targets) == len(texts)):
+        raise Refusal(422, '"target_column" is not a list with a target for each text. Send one as long as "texts".')
+    tasks = _option(fields, "tasks", str | list[str])
+    target = _option(fields, "target", str | list[str] | dict[str, str | list[str]])
+    query = model.query(tasks, target, None if targets is None else "target")
+    if (rows := len(texts) * query.rows_per_post) > MOST_POSTS:
+        counted = "posts" if query.rows_per_post == 1 else "pairs of post and target"
+        raise Refusal(422, f"There are {rows:,} {counted}; the limit is {MOST_POSTS:,} a request.")
+    _check_texts("texts", texts)
+    _check_texts("target_column", targets or [])
+    return Posts(texts, query, targets or [])
+
+
+async def read_question(request: Request, hold: Hold) -> dict[str, str]:
+    """The arguments of `Model.explain`."""
+    fields = await _fields(request, hold)
+    if not isinstance(text := fields.get("text"), str):
         raise Refusal(422, 'The body has no text. Send {"text": "a post"}.')
-    return text
+    options = {name: _option(fields, name, str) for name in ("task", "target")}
+    return {"text": text} | {name: value for name, value in options.items() if value is not None}

@@ -34,6 +34,7 @@ def run(
     model: Model, host: str, port: int, token: str | None = None, most_queued: int = MOST_QUEUED_POSTS
 ) -> None:
     """SIGTERM and Ctrl+C stop it, once the requests that it has taken are answered."""
+    _ = model.features, model.runtime  # so that the first request does not wait for them
     # No access log: a client may put a post into the address.
     config = uvicorn.Config(
         create_app(model, token, most_queued),

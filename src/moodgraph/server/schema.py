@@ -1,9 +1,10 @@
 """The OpenAPI description of the routes, whose result fields follow the model's labels."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from moodgraph.scoring.results import TEXT_RESULTS, result_names
+import polars as pl
+
+from moodgraph.scoring.model import Model
 from moodgraph.server.limits import MOST_BODY_BYTES, MOST_POSTS
 
 _REFUSALS = {
@@ -31,13 +32,22 @@ def _operation(summary: str, asked: dict[str, Any], answer: dict[str, Any]) -> d
     }
 
 
-def description(labels: Sequence[str], version: str, guarded: bool) -> dict[str, Any]:
-    result = _object(
-        **{
-            name: {"type": ["string" if name in TEXT_RESULTS else "number", "null"]}
-            for name in result_names(labels)
-        }
-    )
+def _with_optional(schema: dict[str, Any], **properties: Any) -> dict[str, Any]:
+    return schema | {"properties": schema["properties"] | properties}
+
+
+def _result(model: Model) -> dict[str, Any]:
+    """The first task's fields are there unless `tasks` leaves it out; the others come on request."""
+    targeted = any(task.takes_target for task in model.manifest.tasks)
+    columns = model.query("all", target_column="target" if targeted else None).columns.schema
+    fields = {name: {"type": ["string" if kind == pl.String else "number", "null"]} for name, kind in columns.items()}
+    return {"type": "object", "properties": fields, "required": ["note"]}
+
+
+def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
+    names = {"type": ["string", "array"], "items": {"type": "string"}}
+    tasks = names | {"description": f"Some of {', '.join(model.tasks)}; or all"}
+    target = names | {"description": "NAME or NAME=ALIAS,ALIAS. There is a result for each post and target"}
     texts = {"type": "array", "items": {"type": ["string", "null"]}, "maxItems": MOST_POSTS}
     token = _object(
         token={"type": "string"},
@@ -48,12 +58,18 @@ def description(labels: Sequence[str], version: str, guarded: bool) -> dict[str,
     operations = {
         "/score": _operation(
             "One result for each post, in order",
-            _object(texts=texts | {"examples": [["so good", "never again"]]}),
-            _object(results={"type": "array", "items": result}),
+            _with_optional(
+                _object(texts=texts),
+                tasks=tasks,
+                target=target,
+                target_column=texts | {"description": "A target for each text"},
+            ) | {"examples": [{"texts": ["so good", "never again"]}]},
+            _object(results={"type": "array", "items": _result(model)}),
         ),
         "/explain": _operation(
             "Each token's effect on the prediction, and the post's graph",
-            _object(text={"type": "string", "examples": ["Lovely bikes, awful app"]}),
+            _with_optional(_object(text={"type": "string"}), task={"type": "string"}, target={"type": "string"})
+            | {"examples": [{"text": "Lovely bikes, awful app"}]},
             _object(
                 text={"type": "string"},
                 prediction={"type": "string"},
@@ -66,10 +82,13 @@ def description(labels: Sequence[str], version: str, guarded: bool) -> dict[str,
         ),
     }
     health = _json("It is running", _object(status={"const": "ok"}, queued_posts={"type": "integer"}))
+    listed = {"type": "array", "items": {"type": "string"}}
+    offered = _json("The model's tasks", _object(tasks=listed, takes_target=listed))
     return {
         "openapi": "3.1.0",
         "info": {"title": "moodgraph", "version": version},
         "paths": {path: {"post": operation} for path, operation in operations.items()}
+        | {"/tasks": {"get": {"summary": "Needs no token", "security": [], "responses": {"200": offered}}}}
         | {"/health": {"get": {"summary": "Needs no token", "security": [], "responses": {"200": health}}}},
         "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         "security": [{"token": []}] if guarded else [],

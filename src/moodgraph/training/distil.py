@@ -9,6 +9,7 @@ import numpy as np
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.inputs import as_strings
 from moodgraph.labels import class_numbers, clean_labels
+from moodgraph.scoring.manifest import OneOf
 from moodgraph.scoring.model import Model
 from moodgraph.text.normalise import duplicate_keys
 
@@ -22,7 +23,7 @@ with needs_extra("train"):
 _FEWEST_POSTS = 20
 _MOST_HELD_OUT = 10_000
 # Calibrating on the teacher's first choices would make the student surer than the teacher.
-_AS_TAUGHT = {"temperature": 1.0, "prior": "teacher"}
+_AS_TAUGHT = OneOf(prior="teacher")
 
 
 def _given(texts_and_labels: tuple[Any, Any], names: list[str]) -> Labelled:
@@ -87,4 +88,4 @@ def distil(
     fitted = fit_method(job)
     if held:
         return finish(fitted, replace(job, validation=held))
-    return finish(fitted, job, _AS_TAUGHT | {"bias": [0.0] * len(names)})
+    return finish(fitted, job, _AS_TAUGHT)

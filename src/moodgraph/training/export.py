@@ -77,7 +77,7 @@ def restore_network(model: Model) -> nn.Module:
     weights = _weights(model.files[NETWORK], "")
     if WORD_TABLE in model.files:
         weights |= _weights(model.files[WORD_TABLE], "words.")
-    network = build(model.manifest["network"])
+    network = build(model.manifest.network)
     for name, weight in list(weights.items()):
         if weight.dtype == torch.int8:
             weights[name] = weight * weights[name.removesuffix("weight") + "scale"][:, None]

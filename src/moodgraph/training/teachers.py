@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import polars as pl
 import torch
@@ -24,7 +25,6 @@ from moodgraph.training.options import TrainOptions
 from moodgraph.training.pretrained import load_classifier
 
 _BLOCK = 2000  # posts per cached file
-_DECIDING = ("calibration", "preprocessing", "languages", "handover")
 
 
 class Teacher(NamedTuple):
@@ -61,8 +61,7 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
     """One of our models, or a Hugging Face text classifier by folder or hub name."""
     if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
         model = as_model(teacher)
-        answers = {name: model.manifest.get(name) for name in _DECIDING}
-        digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode())
+        digest = hashlib.sha256(msgspec.json.encode([model.manifest, model.any_language], order="sorted"))
         for name in sorted(model.files):
             digest.update(model.files[name])
         return Teacher(model.labels, digest.digest(), model.probabilities)

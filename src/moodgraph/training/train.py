@@ -5,17 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from moodgraph.errors import needs_extra
 
 with needs_extra("train"):
     import torch
 
+    from moodgraph.scoring.manifest import Manifest, OneOf, Preprocessing, Task, TrainingData
     from moodgraph.scoring.model import Model
+    from moodgraph.scoring.results import default_task_name
+    from moodgraph.scoring.training_posts import hashed_posts
     from moodgraph.stats.metrics import measure
     from moodgraph.text.languages import scripts_in
     from moodgraph.text.normalise import normalise
-    from moodgraph.training.calibration import calibrate
+    from moodgraph.training.calibration import calibrate_one_of
     from moodgraph.training.export import export
     from moodgraph.training.job import Fitted, Job
     from moodgraph.training.methods.names import trainer
@@ -49,29 +53,29 @@ def _scripts(fitted: Fitted, job: Job) -> list[str]:
     return sorted({"LATIN", *scripts_in(letters), *fitted.scripts})
 
 
-def finish(fitted: Fitted, job: Job, calibration: dict[str, Any] | None = None) -> Model:
+def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
     """Export, then calibrate and measure the very graph that will score."""
     files = fitted.features.files() | export(fitted.network, fitted.features.encode(job.train.texts[:64]))
     options, counts = job.options, np.bincount(job.train.classes, minlength=len(job.labels))
-    manifest: dict[str, Any] = {
-        "method": fitted.method or options.method,
-        "labels": job.labels,
-        "seed": options.seed,
-        "preprocessing": {"kind": fitted.features.kind, "settings": fitted.features.settings()},
-        "network": fitted.spec,
-        "settings": fitted.settings | {"balance": options.balance},
-        "data": {"counts": counts.tolist(), "validation": len(job.validation)},
-        "history": fitted.history,
-        "details": fitted.details,
-    }
-    model, held = Model(manifest, files), job.validation
-    manifest["calibration"] = calibration or calibrate(
-        model.logits(held.texts), held.classes, counts, options.prior
+    task, held = Task(name=default_task_name(job.labels), labels=tuple(job.labels)), job.validation
+    manifest = Manifest(
+        method=fitted.method or options.method,
+        tasks=(task,),
+        preprocessing=Preprocessing(kind=fitted.features.kind, settings=fitted.features.settings()),
+        network=fitted.spec,
+        # There is no telling which languages an encoder has seen.
+        languages={"scripts": _scripts(fitted, job)} if options.encoder is None else {},
+        seed=options.seed,
+        settings=fitted.settings | {"balance": options.balance},
+        data=TrainingData(counts=tuple(counts.tolist()), validation=len(held)),
+        history=fitted.history,
+        details=fitted.details,
     )
-    manifest["metrics"] = measure(held.classes, model.probabilities(held.texts), job.labels)
-    if options.encoder is None:  # there is no telling which languages an encoder has seen
-        manifest["languages"] = {"scripts": _scripts(fitted, job)}
-    return model
+    logits = Model(manifest, files).logits(held.texts)
+    task = task.replace(calibration=calibration or calibrate_one_of(logits, held.classes, options.prior, counts))
+    metrics = dict(measure(held.classes, task.probabilities(logits), job.labels))
+    files |= hashed_posts(pl.concat([job.train.texts, held.texts]))
+    return Model(manifest.replace(tasks=(task,), metrics=metrics), files)
 
 
 def train(

@@ -9,10 +9,10 @@ from sklearn import config_context
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from moodgraph.arrays import Floats, softmax
+from moodgraph.arrays import Floats
 from moodgraph.features.term_weights import idf_weights
 from moodgraph.scoring.parallel import default_threads
-from moodgraph.training.calibration import calibrate
+from moodgraph.training.calibration import calibrate_one_of
 from moodgraph.training.job import Job
 from moodgraph.training.methods.term_settings import TermSettings, chosen_settings, fit_terms
 
@@ -55,12 +55,8 @@ class UnsavedBaseline:
         weights = {} if job.options.method == "knn" else {"sample_weight": job.train.weights}
         self._estimator.fit(encoded.sparse(), job.train.classes, **weights)
         held, counts = job.validation, np.bincount(job.train.classes)
-        self.manifest: dict[str, Any] = {
-            "settings": asdict(settings),
-            "history": [],
-            "details": {},
-            "calibration": calibrate(self.logits(held.texts), held.classes, counts, job.options.prior),
-        }
+        self.settings = asdict(settings)
+        self._calibration = calibrate_one_of(self.logits(held.texts), held.classes, job.options.prior, counts)
 
     def logits(self, texts: pl.Series) -> Floats:
         with config_context(working_memory=64):
@@ -69,5 +65,4 @@ class UnsavedBaseline:
         return logits
 
     def probabilities(self, texts: pl.Series) -> Floats:
-        calibration = self.manifest["calibration"]
-        return softmax(self.logits(texts) / calibration["temperature"] + calibration["bias"])
+        return self._calibration.probabilities(self.logits(texts))

@@ -46,9 +46,13 @@ class _Outcome:
 def _train(job: Job) -> Model | UnsavedBaseline:
     if job.options.method in COMPARE_ONLY_METHODS:
         return UnsavedBaseline(job)
-    model = finish(fit_method(job), job)
-    model.manifest["languages"] = {}  # every method must answer for every post
-    return model
+    return finish(fit_method(job), job).in_any_language()  # every method must answer for every post
+
+
+def _described(model: Model | UnsavedBaseline) -> dict[str, Any]:
+    if isinstance(model, UnsavedBaseline):
+        return {"settings": model.settings, "history": [], "details": {}}
+    return {key: getattr(model.manifest, key) for key in ("settings", "history", "details")}
 
 
 def _get_ready(entries: Mapping[str, TrainOptions], posts: int) -> None:
@@ -87,7 +91,7 @@ def _run(
             outcome.scoring_seconds += time.perf_counter() - trained
             outcome.training_seconds.append(trained - started)
             if not number:
-                outcome.described = {key: model.manifest[key] for key in ("settings", "history", "details")}
+                outcome.described = _described(model)
     return outcomes
 
 

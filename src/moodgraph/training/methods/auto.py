@@ -3,7 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from moodgraph.scoring.model import as_model
+from moodgraph.scoring.cascade import Cascade
+from moodgraph.scoring.manifest import PLAIN_ENGLISH
+from moodgraph.scoring.model import DEFAULT_MODEL, TARGET_MODEL, as_model
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import validate
 from moodgraph.training.train import fit_method
@@ -18,14 +20,14 @@ _HEAD_START = 1.3
 
 def _mostly_english(job: Job) -> bool:
     """`accurate` has an English encoder."""
-    handover = as_model("accurate").handover
-    return handover is not None and bool(handover.foreign(job.train.texts).mean() < 0.5)
+    some = job.train.texts.gather_every(1 + len(job.train) // 2000)
+    return bool(Cascade(as_model(TARGET_MODEL).network, some).in_languages((PLAIN_ENGLISH,)).mean() > 0.5)
 
 
 def _candidates(job: Job) -> dict[str, dict[str, Any]]:
-    tried: dict[str, dict[str, Any]] = {"tuned fast": {"start": "fast"}}
+    tried: dict[str, dict[str, Any]] = {"tuned fast": {"start": DEFAULT_MODEL}}
     if len(job.train) <= _MOST_FOR_ENCODER and _mostly_english(job):
-        tried[_ENCODER] = {"start": "accurate"}
+        tried[_ENCODER] = {"start": TARGET_MODEL}
     if len(job.train) >= _FEWEST_FROM_SCRATCH or job.unlabelled is not None:
         tried["cnn+dgcnn"] = {"method": "cnn+dgcnn"}
     return tried | {"logistic": {"method": "logistic"}}

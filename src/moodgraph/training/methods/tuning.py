@@ -43,11 +43,11 @@ def _new_words(known: Vocabulary, job: Job, most: int) -> list[str]:
 
 
 def tune(job: Job) -> Fitted:
-    start = as_model(str(job.options.start))
-    description: dict[str, Any] = start.manifest["network"] | {"classes": len(job.labels)}
+    start = as_model(job.options.start)
+    description: dict[str, Any] = start.manifest.network | {"classes": len(job.labels)}
     features, weights = start.features, restore_network(start).state_dict()
-    if "logits.weight" not in weights or "classes" not in start.manifest["network"]:
-        raise InputError(f"A {start.manifest['method']} model cannot be tuned. Train without --start.")
+    if "logits.weight" not in weights or "classes" not in start.manifest.network:
+        raise InputError(f"A {start.manifest.method} model cannot be tuned. Train without --start.")
     if job.options.settings and not isinstance(features, WordFeatures):
         raise InputError("Tuning this model has no settings. Leave out --set.")
     settings = job.options.method_settings(WordTuning())
@@ -56,7 +56,8 @@ def tune(job: Job) -> Fitted:
         features = with_rows(features, description, weights, new)
 
     # A class that the model knows by name keeps what it learned; the others start from nothing.
-    known = {label_key(label): row for row, label in enumerate(start.labels)}
+    task = start.manifest.tasks[0]
+    known = {label_key(label): row for row, label in enumerate(task.labels, task.start)}
     for name in "logits.weight", "logits.bias":
         rows = [known.get(label_key(label)) for label in job.labels]
         blank = torch.zeros_like(weights[name][0])
@@ -65,13 +66,13 @@ def tune(job: Job) -> Fitted:
     network.load_state_dict(weights)
 
     posts = len(job.train)
-    if features.kind == "encoder":
+    if start.network.is_encoder:
         from moodgraph.nets.encoder import EncoderView
         from moodgraph.training.methods.encoder import encoder_schedule
 
-        config, view = description["views"]["encoder"]["config"], network.get_submodule("views.encoder")
+        config = description.get("config") or description["views"]["encoder"]["config"]
+        view = next(module for module in network.modules() if isinstance(module, EncoderView))
         schedule = encoder_schedule(posts, config)
-        assert isinstance(view, EncoderView)
         if all(label_key(label) in known for label in job.labels):
             view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
         else:  # it has learned to overlook what tells new classes apart
@@ -87,7 +88,7 @@ def tune(job: Job) -> Fitted:
     history = fit(
         network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
     )
-    inherited = start.manifest.get("languages", {}).get("scripts", [])
+    inherited = start.manifest.languages.get("scripts", [])
     return Fitted(
-        features, network, description, asdict(schedule), history, {}, start.manifest["method"], inherited
+        features, network, description, asdict(schedule), history, {}, start.manifest.method, inherited
     )
