@@ -24,7 +24,9 @@ _MOST_OPEN_MODELS = 4
 _open_models: dict[str, "Model"] = {}  # in a worker process, which Spark keeps between tasks
 
 
-def _results(key: str, packed: bytes, asked: dict[str, Any], batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+def _results(
+    key: str, packed: bytes, asked: dict[str, Any], batches: Iterator[pa.Array]
+) -> Iterator[pa.Array]:
     """Each post's results or, with several targets, a list of them."""
     task = TaskContext.get()
     cores = task.cpus() if task else 1
@@ -51,7 +53,9 @@ def _texts(frame: DataFrame, name: str, parameter: str) -> Column:
     found = [f for f in fields if f.name == name] or [f for f in fields if f.name.lower() == name.lower()]
     if len(found) != 1:
         listed = ", ".join(map(repr, frame.columns[:20]))
-        raise InputError(f"There are {len(found)} columns named {name!r}. Give `{parameter}` one of: {listed}.")
+        raise InputError(
+            f"There are {len(found)} columns named {name!r}. Give `{parameter}` one of: {listed}."
+        )
     if isinstance(found[0].dataType, types.ArrayType | types.MapType | types.StructType):
         raise InputError(f"The column {name!r} holds lists or records. Name a column of text.")
     column = frame["`" + found[0].name.replace("`", "``") + "`"]

@@ -27,7 +27,9 @@ Targets = Annotated[
         help="Judge the feeling toward this, in the posts that name it. May be repeated.",
     ),
 ]
-TargetColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds each post's target.")]
+TargetColumn = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that holds each post's target.")
+]
 LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that holds the labels.")]
 LabelMap = Annotated[
     str | None, typer.Option(metavar="OLD=NEW,...", help="Rename labels: 0=negative,4=positive.")

@@ -9,7 +9,16 @@ import polars as pl
 import typer
 
 from moodgraph.cli.model_choice import AnyLanguage, chosen_model
-from moodgraph.cli.options import ModelName, ModelSettings, RawText, ScoringDevice, TargetColumn, Targets, Tasks, Threads
+from moodgraph.cli.options import (
+    ModelName,
+    ModelSettings,
+    RawText,
+    ScoringDevice,
+    TargetColumn,
+    Targets,
+    Tasks,
+    Threads,
+)
 from moodgraph.cli.output import table_output
 from moodgraph.cli.reading import reads_files
 from moodgraph.errors import InputError
@@ -66,8 +75,12 @@ def score(
     if bool(files) == bool(text):
         raise InputError('Give either files to score (- for standard input) or --text "a post".')
     if text and (target_column is not None or reading != ReadOptions()):
-        raise InputError("--text takes the place of files, so options for reading them have no effect. Leave them out.")
-    scorer = chosen_model(model, any_language, settings, bool(target) or target_column is not None, threads, device)
+        raise InputError(
+            "--text takes the place of files, so options for reading them have no effect. Leave them out."
+        )
+    scorer = chosen_model(
+        model, any_language, settings, bool(target) or target_column is not None, threads, device
+    )
     query, notices = scorer.query(tasks, target, target_column), Notices()
     tally, results = Tally(scorer, query), query.columns
     moved: dict[str, str] = {}

@@ -52,7 +52,10 @@ class Answers:
                 self.unknown_language[rows] | (not self.query.tasks)
             ),
         }
-        names = np.array([f"{task.name} toward a target" if task.takes_target else task.name for task in self.query.tasks] or [LANGUAGE])
+        names = np.array(
+            [f"{task.name} toward a target" if task.takes_target else task.name for task in self.query.tasks]
+            or [LANGUAGE]
+        )
         patterns, picks = results.distinct_rows(np.column_stack(missing)[rows])
         choices = [*causes, *(results.unanswered_note(names[pattern].tolist()) for pattern in patterns)]
         picks = np.select(list(causes.values()), list(range(len(causes))), len(causes) + picks)
@@ -87,7 +90,11 @@ def answer(
     if query.targets:
         pairs, posts = _named_pairs(texts, query.targets), np.arange(len(texts)).repeat(query.rows_per_post)
         shown = [target.name for target in query.targets]
-        texts, given, targets = texts[posts], given[posts], results.chosen(shown, np.arange(len(posts)) % len(shown))
+        texts, given, targets = (
+            texts[posts],
+            given[posts],
+            results.chosen(shown, np.arange(len(posts)) % len(shown)),
+        )
     cascade, nothing = Cascade(network, texts, pairs), np.zeros(len(texts), bool)
     untargeted = nothing if pairs is None else pairs[1].is_null().to_numpy()
     claim = None if any_language or not query.tasks else network.manifest.languages

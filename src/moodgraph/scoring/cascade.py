@@ -12,9 +12,9 @@ import polars as pl
 
 from moodgraph.arrays import Flags, Floats
 from moodgraph.features.kinds import Encoded, Features, restore_features
+from moodgraph.scoring.identify import identify
 from moodgraph.scoring.manifest import PLAIN_ENGLISH, ROMANISED_HINDI, Manifest, Route, Task
 from moodgraph.scoring.runtime import Runtime
-from moodgraph.scoring.identify import identify
 from moodgraph.text.languages import in_other_script, per_post
 from moodgraph.text.tokens import Tokens, tokenise
 
@@ -167,7 +167,10 @@ class Cascade:
         return task.probabilities(logits if rows.all() else logits[rows])
 
     def _blend(self, route: Route, task: Task, rows: Flags) -> Floats:
-        network, partner = self._network.answering(route, task), self._network.members.get(route.partner or "")
+        network, partner = (
+            self._network.answering(route, task),
+            self._network.members.get(route.partner or ""),
+        )
         weight = route.partner_weights.get(task.name, 0.0)
         if partner is None or task.takes_target or not partner.manifest.task(task.name):
             return self._answer(network, task, rows)
@@ -176,7 +179,11 @@ class Cascade:
         blend = self._answer(partner, task, rows)
         confidence = np.maximum(blend, 1 - blend).min(axis=1) if task.any_of else blend.max(axis=1)
         # The network's weight fades out, so that no probability jumps where the partner becomes sure.
-        own = np.interp(confidence, route.fading, [1 - weight, 0]) if route.fading else 1 - weight + 0 * confidence
+        own = (
+            np.interp(confidence, route.fading, [1 - weight, 0])
+            if route.fading
+            else 1 - weight + 0 * confidence
+        )
         asked = rows.copy()
         asked[rows] = doubt = own > 0
         blend[doubt] += own[doubt, None] * (self._answer(network, task, asked) - blend[doubt])

@@ -63,7 +63,9 @@ def read_folder(folder: Path, with_files: bool = True) -> tuple[Manifest, dict[s
     for name, data in files.items():
         if _digest(data) != manifest["files"][name]:
             raise damaged(f"{name} has changed since it was saved")
-    own = {key: manifest[key] for key in manifest.keys() - {"format_version", "files", "checksum", _CARD_HASH}}
+    own = {
+        key: manifest[key] for key in manifest.keys() - {"format_version", "files", "checksum", _CARD_HASH}
+    }
     try:
         return msgspec.convert(from_version_1(own) if version == 1 else own, Manifest), files
     except (msgspec.ValidationError, KeyError) as error:
@@ -108,7 +110,10 @@ def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -
     check_destination(folder)
     card = model_card(manifest).encode()
     described = {"format_version": FORMAT_VERSION} | json.loads(msgspec.json.encode(manifest))
-    described |= {"files": {name: _digest(content) for name, content in files.items()}, _CARD_HASH: _digest(card)}
+    described |= {
+        "files": {name: _digest(content) for name, content in files.items()},
+        _CARD_HASH: _digest(card),
+    }
     described["checksum"] = _checksum(described)
     contents = {**files, MANIFEST: (json.dumps(described, indent=1, ensure_ascii=False) + "\n").encode()}
 
@@ -135,7 +140,9 @@ def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -
 
 
 def _copy_permissions(source: Path, destination: Path) -> None:
-    with suppress(AttributeError, LookupError, OSError):  # Windows has no groups, and we may not be in this one
+    with suppress(
+        AttributeError, LookupError, OSError
+    ):  # Windows has no groups, and we may not be in this one
         os.chown(destination, -1, source.stat().st_gid)
     shutil.copystat(source, destination)  # with its access lists
     os.utime(destination)

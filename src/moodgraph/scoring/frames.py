@@ -15,7 +15,9 @@ from moodgraph.scoring.query import Query
 from moodgraph.scoring.results import TARGET, renaming_notices
 
 # One word with the ending of a file of posts. A post may name a file, but then it says more.
-_FILE_NAME = re.compile(r"(?i)[^\s@#]+\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx?|ods|zip)(\.(gz|zst|bz2|xz))?")
+_FILE_NAME = re.compile(
+    r"(?i)[^\s@#]+\.(csv|tsv|txt|jsonl?|ndjson|parquet|xlsx?|ods|zip)(\.(gz|zst|bz2|xz))?"
+)
 
 
 def _is_path(posts: Any) -> bool:
@@ -35,7 +37,9 @@ def column_of(table: Any, role: str, named: str | None, but: str | None = None) 
     if isinstance(table, pl.DataFrame):
         head = table
     else:
-        head = pl.DataFrame({str(n): as_strings(cells.head(200)) for n, cells in table.astype(object).items()})
+        head = pl.DataFrame(
+            {str(n): as_strings(cells.head(200)) for n, cells in table.astype(object).items()}
+        )
     others = head.drop(but, strict=False) if but and named is None else head
     found = find_column(others, role, None if named is None else str(named)) or ""
     if isinstance(table, pl.DataFrame):
@@ -55,7 +59,9 @@ def table_and_texts(
             "This is a file's name, not a post. Score moodgraph.read_posts(name), or put such a text in a list."
         )
     if target_column is not None:
-        raise InputError("`target_column` names a column, but the posts are no table. Give a table, or `target`.")
+        raise InputError(
+            "`target_column` names a column, but the posts are no table. Give a table, or `target`."
+        )
     texts = as_strings(posts)
     if is_pandas(posts):
         return posts.to_frame("text" if posts.name is None else posts.name), texts

@@ -35,7 +35,9 @@ class identify:
     def codes(self) -> pl.Series:
         import pycld2
 
-        best = (pycld2.detect(" ".join(filter(str.isalpha, post)))[2][0][1] for post in self.tokens.to_lists())
+        best = (
+            pycld2.detect(" ".join(filter(str.isalpha, post)))[2][0][1] for post in self.tokens.to_lists()
+        )
         return pl.Series([None if code == "un" else code[:2] for code in best], dtype=pl.String)
 
     def plain_english(self) -> Flags:

@@ -121,7 +121,9 @@ class Model:
 
     def _expression(self, texts: pl.Expr, query: Query) -> pl.Expr:
         if query.rows_per_post > 1:
-            raise InputError("An expression gives one row for each post. Give one `target`, or score the table.")
+            raise InputError(
+                "An expression gives one row for each post. Give one `target`, or score the table."
+            )
         columns = [texts.alias("text")]
         if query.target_column is not None:
             columns.append(pl.col(query.target_column).alias("target"))
@@ -191,13 +193,17 @@ class Model:
         names = None if targets is None else plain_names(as_strings(targets))
 
         def run(part: pl.Series, rows: slice) -> Floats:
-            return self.runtime.run(self.network.encode(part, None if names is None else names[rows]), "logits")
+            return self.runtime.run(
+                self.network.encode(part, None if names is None else names[rows]), "logits"
+            )
 
         return np.concatenate(self._in_chunks(as_strings(texts), run, threads))
 
     def vectors(self, texts: Any) -> Floats:
         """Each post's vector. NaN for an empty post."""
-        parts = self._in_chunks(as_strings(texts), lambda part, _: Cascade(self.network, part).vectors(), None)
+        parts = self._in_chunks(
+            as_strings(texts), lambda part, _: Cascade(self.network, part).vectors(), None
+        )
         return np.concatenate(parts)
 
     def languages(self, texts: Any) -> pl.Series:

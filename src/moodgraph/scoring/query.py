@@ -28,7 +28,9 @@ def find_task(manifest: Manifest, name: str | None, with_target: bool) -> Task:
     if manifest.task(name, takes_target=True):
         raise InputError("This model judges a post toward a target. Give `target` or `target_column`.")
     if name == LANGUAGE:
-        raise InputError(f"The task {name} has no probabilities. Choose from {', '.join(task_names(manifest)[:-1])}.")
+        raise InputError(
+            f"The task {name} has no probabilities. Choose from {', '.join(task_names(manifest)[:-1])}."
+        )
     raise InputError(
         f"This model has no task {name[:40]!r}. Give `tasks` some of {', '.join(task_names(manifest))}, or all."
     )
@@ -70,8 +72,12 @@ class Query:
         found = tuple(find_task(manifest, name, with_target) for name in names if name != LANGUAGE)
         if with_target and not any(task.takes_target for task in found):
             if able := [task.name for task in manifest.tasks if task.takes_target]:
-                raise InputError(f"Only {able[0]} takes a target. Add it to `tasks`, or leave out the target.")
-            raise InputError("This model takes no target. Give `model` as accurate, or one trained on targets.")
+                raise InputError(
+                    f"Only {able[0]} takes a target. Add it to `tasks`, or leave out the target."
+                )
+            raise InputError(
+                "This model takes no target. Give `model` as accurate, or one trained on targets."
+            )
         return cls(found, manifest.tasks[0].name, LANGUAGE in names, targets, target_column)
 
     @property

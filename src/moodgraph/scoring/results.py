@@ -181,7 +181,9 @@ def _lists_labels(table: pl.DataFrame, prediction: str, labels: Sequence[str], p
 def _default_task(table: pl.DataFrame) -> TaskColumns | None:
     if "prediction" not in table.columns:
         return None
-    following = [name for name in table.columns[table.columns.index("prediction") + 1 :] if name != "confidence"]
+    following = [
+        name for name in table.columns[table.columns.index("prediction") + 1 :] if name != "confidence"
+    ]
     names = list(takewhile(lambda name: name.startswith("p_"), following))
     if len(names) < 2:  # someone has moved the columns
         names = [name for name in table.columns if name.startswith("p_")]

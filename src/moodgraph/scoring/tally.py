@@ -37,7 +37,9 @@ def unscored_languages_notice(codes: Mapping[str | None, int], model: Model | No
     if not ranked:
         return None
     shown, others = ranked[:_MOST_SHOWN], sum(codes.values()) - sum(n for n, _ in ranked[:_MOST_SHOWN])
-    listed = [f"{language_name(code)} {count:,}" for count, code in shown] + [f"others {others:,}"] * bool(others)
+    listed = [f"{language_name(code)} {count:,}" for count, code in shown] + [f"others {others:,}"] * bool(
+        others
+    )
     notice = f"The unscored languages seem to be: {', '.join(listed)}."
     claim = bundled_manifest(TARGET_MODEL).languages
     if model is not None and (model.name == TARGET_MODEL or model.name not in bundled_names()):
@@ -73,7 +75,9 @@ class Tally:
         for place in range(step):
             part = scored.gather_every(step, place) if step > 1 else scored
             toward = part[TARGET][0] if self._query.targets and len(part) else ""
-            for name in [task.prediction for task in self._query.columns.tasks] + [LANGUAGE] * self._query.language:
+            for name in [task.prediction for task in self._query.columns.tasks] + [
+                LANGUAGE
+            ] * self._query.language:
                 self._predictions.setdefault((toward, name), Counter()).update(_counted(part[name]))
 
     def summary(self, notices: Notices) -> str:
@@ -93,4 +97,6 @@ class Tally:
             lines.append(f"{subject}, in {posts:,} posts{naming}{proportions and ': '}{proportions}.")
         lines += [f"Scored, but {note}: {count:,}" for note, count in self._partly.most_common()]
         summary = notices.summary("Scored", self.posts - self._unscored.total(), headline)
-        return "\n".join(filter(None, [summary, unscored_languages_notice(self._languages, self._model), *lines]))
+        return "\n".join(
+            filter(None, [summary, unscored_languages_notice(self._languages, self._model), *lines])
+        )

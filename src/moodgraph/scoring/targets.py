@@ -56,7 +56,9 @@ class Target:
         typed = [self.name, *self.aliases]
         found: list[str] = plain_names(pl.Series(typed, dtype=pl.String)).to_list()
         if None in found:
-            raise InputError("A target or its alias is empty. Give `target` a name, as in Acme=@acme,AcmeCorp.")
+            raise InputError(
+                "A target or its alias is empty. Give `target` a name, as in Acme=@acme,AcmeCorp."
+            )
         if max(map(len, found)) > LONGEST_NAME:
             raise InputError(f"A target is over {LONGEST_NAME} characters long. Give `target` a name.")
         return found
@@ -105,7 +107,9 @@ class Target:
 
 def parse_targets(option: TargetOption) -> tuple[Target, ...]:
     if isinstance(option, Mapping):
-        listed = {name: [aliases] if isinstance(aliases, str) else aliases for name, aliases in option.items()}
+        listed = {
+            name: [aliases] if isinstance(aliases, str) else aliases for name, aliases in option.items()
+        }
         targets = [Target(str(name).strip(), tuple(map(str, aliases))) for name, aliases in listed.items()]
     else:
         several = isinstance(option, Iterable) and not isinstance(option, str)
@@ -116,7 +120,9 @@ def parse_targets(option: TargetOption) -> tuple[Target, ...]:
     if not targets:
         raise InputError("The list of targets is empty. Give `target` a name, or leave it out.")
     if sum(1 + len(target.aliases) for target in targets) > MOST_NAMES:
-        raise InputError(f"There are over {MOST_NAMES} targets and aliases. Give fewer, or use `target_column`.")
+        raise InputError(
+            f"There are over {MOST_NAMES} targets and aliases. Give fewer, or use `target_column`."
+        )
     names = [target.spellings[0].lower() for target in targets]
     if twice := [target.name for place, target in enumerate(targets) if names[place] in names[:place]]:
         raise InputError(f"The target {twice[0]!r} is given twice. Give it once, with all its aliases.")

@@ -46,7 +46,9 @@ def _option(fields: dict[str, Any], name: str, kind: Any) -> Any:
     try:
         return msgspec.convert(fields.get(name), kind | None)
     except (msgspec.ValidationError, UnicodeError):
-        raise Refusal(422, f'"{name}" is not as /docs describes it. Send a text, as in "{name}": "a name".') from None
+        raise Refusal(
+            422, f'"{name}" is not as /docs describes it. Send a text, as in "{name}": "a name".'
+        ) from None
 
 
 async def read_posts(request: Request, hold: Hold, model: Model) -> Posts:
@@ -57,7 +59,9 @@ async def read_posts(request: Request, hold: Hold, model: Model) -> Posts:
     if isinstance(targets, str):  # the name of another list in the body, as of a column in a table
         targets = fields.get(targets, targets)
     if targets is not None and not (isinstance(targets, list) and len(targets) == len(texts)):
-        raise Refusal(422, '"target_column" is not a list with a target for each text. Send one as long as "texts".')
+        raise Refusal(
+            422, '"target_column" is not a list with a target for each text. Send one as long as "texts".'
+        )
     tasks = _option(fields, "tasks", str | list[str])
     target = _option(fields, "target", str | list[str] | dict[str, str | list[str]])
     query = model.query(tasks, target, None if targets is None else "target")

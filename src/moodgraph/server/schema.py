@@ -40,7 +40,10 @@ def _result(model: Model) -> dict[str, Any]:
     """The first task's fields are there unless `tasks` leaves it out; the others come on request."""
     targeted = any(task.takes_target for task in model.manifest.tasks)
     columns = model.query("all", target_column="target" if targeted else None).columns.schema
-    fields = {name: {"type": ["string" if kind == pl.String else "number", "null"]} for name, kind in columns.items()}
+    fields = {
+        name: {"type": ["string" if kind == pl.String else "number", "null"]}
+        for name, kind in columns.items()
+    }
     return {"type": "object", "properties": fields, "required": ["note"]}
 
 
@@ -63,12 +66,15 @@ def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
                 tasks=tasks,
                 target=target,
                 target_column=texts | {"description": "A target for each text"},
-            ) | {"examples": [{"texts": ["so good", "never again"]}]},
+            )
+            | {"examples": [{"texts": ["so good", "never again"]}]},
             _object(results={"type": "array", "items": _result(model)}),
         ),
         "/explain": _operation(
             "Each token's effect on the prediction, and the post's graph",
-            _with_optional(_object(text={"type": "string"}), task={"type": "string"}, target={"type": "string"})
+            _with_optional(
+                _object(text={"type": "string"}), task={"type": "string"}, target={"type": "string"}
+            )
             | {"examples": [{"text": "Lovely bikes, awful app"}]},
             _object(
                 text={"type": "string"},

@@ -17,7 +17,9 @@ class Scaling(NamedTuple):
     loss: float  # what remains of it
 
 
-def fit_temperature(logits: Floats, classes: Ints, balanced: bool = False, with_bias: bool = False) -> Scaling:
+def fit_temperature(
+    logits: Floats, classes: Ints, balanced: bool = False, with_bias: bool = False
+) -> Scaling:
     """Fit to held-out logits and their true classes; if `balanced`, as if all classes were equally common.
 
     Platt's smoothing and a mild pull to "no change" keep a few separable rows from claiming certainty.

@@ -76,7 +76,9 @@ def calibrate_any_of(logits: Floats, labels: Floats) -> AnyOf:
     for column, given in zip(logits.T, labels.T, strict=True):
         known = ~np.isnan(given + column)
         pair, holds = np.outer(column[known], [0, 1]), (given[known] >= 0.5).astype(np.int64)
-        temperature, bias, _ = fit_temperature(pair, holds, with_bias=True) if known.any() else (1, np.zeros(2), 0)
+        temperature, bias, _ = (
+            fit_temperature(pair, holds, with_bias=True) if known.any() else (1, np.zeros(2), 0)
+        )
         slopes.append(1 / temperature)
         biases.append(float(bias[1] - bias[0]))
     scaled = AnyOf(slopes=tuple(slopes), bias=tuple(biases), thresholds=())

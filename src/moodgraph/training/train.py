@@ -72,7 +72,9 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
         details=fitted.details,
     )
     logits = Model(manifest, files).logits(held.texts)
-    task = task.replace(calibration=calibration or calibrate_one_of(logits, held.classes, options.prior, counts))
+    task = task.replace(
+        calibration=calibration or calibrate_one_of(logits, held.classes, options.prior, counts)
+    )
     metrics = dict(measure(held.classes, task.probabilities(logits), job.labels))
     files |= hashed_posts(pl.concat([job.train.texts, held.texts]))
     return Model(manifest.replace(tasks=(task,), metrics=metrics), files)
