@@ -15,3 +15,19 @@ def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = powers / powers.sum(axis=-1, keepdims=True)
     return shares
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers from each start, as many as its length, end to end."""
+    numbers: Ints = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def run_sums(values: Ints | Flags, lengths: Ints) -> Ints:
+    """The sum of each run of values. Runs lie end to end, and may be empty."""
+    running = np.zeros(len(values) + 1, np.int64)
+    np.cumsum(values, out=running[1:])
+    ends = lengths.cumsum()
+    sums: Ints = running[ends] - running[ends - lengths]
+    return sums

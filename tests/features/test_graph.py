@@ -49,6 +49,15 @@ def test_mention_relations():
     assert edges == sorted(kk + km + kh + mk + mm + hm)
 
 
+def test_a_model_keeps_the_stop_words_that_it_was_trained_with():
+    features = WordFeatures(Vocabulary([]), 8, graph=True)
+    saved = features.files()
+    again = WordFeatures.restore(features.settings(), saved)
+    older = WordFeatures.restore(features.settings(), {"vocabulary.txt": saved["vocabulary.txt"]})
+    assert again.kinds_of(["the", "porque", "sopa"]).tolist() == [0, 0, 1]
+    assert older.kinds_of(["the", "porque", "sopa"]).tolist() == [0, 1, 1]
+
+
 def test_a_post_of_stop_words_has_an_empty_graph():
     assert graph("it is.") == ([], [])
 

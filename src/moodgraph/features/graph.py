@@ -4,22 +4,18 @@ Keywords lead to the next keyword (KK) and to the tags before that one (KH, KM).
 directly after it (HK, MK). All tags are joined both ways (HH, MM, HM).
 """
 
-import unicodedata
+from collections.abc import Container, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from moodgraph.arrays import Flags, Ints
-from moodgraph.text.normalise import LINK, MENTION
-
-# Negators, intensifiers and "but" are absent on purpose: they carry sentiment.
-_STOP_WORDS = frozenset(
-    """a an the this that these those i me my we us our you your he him his she her it its they them their
-    am is are was were be been being do does did have has had will shall 's 'm 're 've 'll 'd
-    and or of to in on at by for from with as into about than then there here which who rt u im""".split()  # noqa: SIM905
-) | {LINK}
+from moodgraph.text.letters import Letters
+from moodgraph.text.normalise import LINK
+from moodgraph.text.stop_words import stop_words
 
 
 class Kind(IntEnum):
@@ -37,17 +33,25 @@ class Graphs(NamedTuple):
     edges: Flags
 
 
+def graph_stop_words(*languages: str) -> frozenset[str]:
+    """The words that are no nodes, in some languages or by default in all."""
+    return stop_words(*languages) | {LINK}
+
+
+def kinds_of(words: Sequence[str], left_out: Container[str]) -> Ints:
+    """Each word's `Kind`. `left_out` holds the stop words."""
+    # A letter, number or symbol. What is not yet a character may be next year's emoji.
+    begun = pl.Series(words, dtype=pl.String).str.contains(r"^[\pL\pN\p{So}\p{Cn}]").to_numpy()
+    kinds = (begun & ~np.fromiter(map(left_out.__contains__, words), bool, len(words))).astype(np.int8)
+    letters = Letters.of(words)
+    kinds[letters.hashtags()] = Kind.HASHTAG
+    kinds[(letters.codes[letters.starts] == ord("@")) & (letters.sizes > 1)] = Kind.MENTION
+    return kinds
+
+
 @lru_cache(maxsize=1 << 16)
 def kind_of(word: str) -> Kind:
-    if word in _STOP_WORDS:
-        return Kind.NONE
-    if word[0].isalnum():
-        return Kind.KEYWORD
-    if word == MENTION:
-        return Kind.MENTION
-    if word[0] == "#":
-        return Kind.NONE if word[1:2] in ":" else Kind.HASHTAG
-    return Kind.KEYWORD if unicodedata.category(word[0]) in ("So", "Cn") else Kind.NONE
+    return Kind(kinds_of([word], graph_stop_words("en"))[0])
 
 
 def _last_before(wanted: Flags) -> Ints:

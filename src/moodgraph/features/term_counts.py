@@ -11,7 +11,7 @@ import Stemmer
 
 from moodgraph.arrays import Floats, Ints
 from moodgraph.errors import InputError
-from moodgraph.text.tokens import Tokens, tokenise
+from moodgraph.text.tokens import Tokens, by_character, tokenise
 from moodgraph.text.vocabulary import LONGEST_WORD
 
 # A phrase is one int64: its words' numbers, from 1, as the digits of this base.
@@ -52,7 +52,7 @@ class TermRules:
         chunk_numbers = np.fmax(texts.str.len_bytes().to_numpy(), 0).cumsum() // _CHUNK_BYTES
         cuts = (np.flatnonzero(np.diff(chunk_numbers)) + 1).tolist()
         for start, end in pairwise([0, *cuts, len(texts)]):
-            words = tokenise(texts[start:end])
+            words = by_character(tokenise(texts[start:end]))
             groups = words.respell(self.letter_groups) if self.letters else Tokens.from_lists([])
             yield Reading(Tokens(self.stems(words.words), words.ids, words.lengths), groups)
 

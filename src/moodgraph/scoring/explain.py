@@ -4,29 +4,18 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
 from moodgraph.scoring.model import Model
 from moodgraph.scoring.post_graph import post_graph
-from moodgraph.text.normalise import anonymise
-from moodgraph.text.tokens import TOKEN_PATTERN
+from moodgraph.text.tokens import locate
 
 Span = tuple[int, int]
 
 _MOST_CHARACTERS = 250_000  # to score for one post: its tokens times its length
 _SHORTEST_PASSAGE = 12  # tokens
-
-
-def _spans(text: str) -> list[Span]:
-    spans, end = [], 0
-    for token in pl.Series([text]).str.extract_all(TOKEN_PATTERN)[0]:
-        start = text.index(token, end)
-        end = start + len(token)
-        spans.append((start, end))
-    return spans
 
 
 def _passages(spans: list[Span]) -> list[list[Span]]:
@@ -65,8 +54,7 @@ def explain(model: Model, text: str) -> dict[str, Any]:
     if result["prediction"] is None:
         remedy = "Give a post that `moodgraph score` can score, or another --model."
         raise InputError(f"Cannot explain a post that is not scored ({result['note']}). {remedy}")
-    read = " ".join(anonymise(texts)[0].split())
-    spans = _spans(read)
+    read, spans = locate(texts[0])
     passages = _passages(spans) if spans else []
     effects = _effects(model, read, passages, model.labels.index(result["prediction"])).round(6) + 0.0
     tokens = [

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from moodgraph.features.graph import Kind, kind_of, post_graphs
+from moodgraph.features.graph import Kind, post_graphs
 from moodgraph.features.words import WINDOW, WordFeatures
 from moodgraph.scoring.model import Model
-from moodgraph.text.spelling import spell
+from moodgraph.text.tokens import Tokens
+from moodgraph.text.vocabulary import Vocabulary
+
+_WITHOUT_VOCABULARY = WordFeatures(Vocabulary([]), buckets=1, graph=True)
 
 
 def _relation(source: str, target: str) -> str:
@@ -18,13 +21,15 @@ def _relation(source: str, target: str) -> str:
 
 def post_graph(model: Model, tokens: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """The graph of the first window of words. A node's effect is that of the tokens behind it."""
-    read = model.features.vocabulary.read if isinstance(model.features, WordFeatures) else spell
-    spelt = [(word, token["effect"]) for token in tokens[: WINDOW + 1] for word in read(token["token"])]
+    typed = Tokens.from_lists([[token["token"]] for token in tokens[: WINDOW + 1]])
+    features = model.features if isinstance(model.features, WordFeatures) else _WITHOUT_VOCABULARY
+    read = features.vocabulary.read(typed).to_lists()
+    spelt = [(word, token["effect"]) for token, words in zip(tokens, read, strict=False) for word in words]
     window = spelt[:WINDOW]
     if not window:
         return {"nodes": [], "edges": [], "complete": True}
     words, numbers = np.unique(np.array([word for word, _ in window], object), return_inverse=True)
-    kinds = np.array([kind_of(word) for word, _ in window], np.int8)
+    kinds = features.kinds_of(words.tolist())[numbers]
     graph = post_graphs(numbers[None], kinds[None])
 
     effects = np.array([effect for _, effect in window])

@@ -11,8 +11,8 @@ from moodgraph.arrays import Batch, Floats
 from moodgraph.errors import InputError
 from moodgraph.features.batching import length_groups
 from moodgraph.features.kinds import Encoded
-from moodgraph.scoring.embedding_cache import EmbeddingCache
 from moodgraph.scoring.folder import NETWORK, WORD_TABLE
+from moodgraph.text.cache import WordCache
 from moodgraph.text.subwords import WordList
 
 # Large enough that threads seldom wait for Python's lock, and small enough for the processor's cache.
@@ -43,7 +43,7 @@ class Runtime:
     def __init__(self, files: Mapping[str, bytes], device: str = "cpu") -> None:
         self._network = _session(files[NETWORK], device)
         table = _session(files[WORD_TABLE], device) if WORD_TABLE in files else None
-        self._words = table and (table, EmbeddingCache(table.get_outputs()[0].shape[1]))
+        self._words = table and (table, WordCache())
         self._inputs = [entry.name for entry in self._network.get_inputs()]
         self.widths: dict[str, int] = {entry.name: entry.shape[1] for entry in self._network.get_outputs()}
 

@@ -1,7 +1,14 @@
-"""From a token as it was typed to the words that a model sees."""
+"""From tokens as they were typed to the words that a model sees.
+
+Many tokens are spelt at once, as the lines of one text, so that Python runs only where a rule applies.
+"""
 
 import re
+from collections.abc import Sequence
 
+import polars as pl
+
+from moodgraph.text.characters import CLUSTER, DIGITS, JAMO, UNSPACED
 from moodgraph.text.normalise import MENTION
 
 # Each emoticon is read as an emoji, so that the two share what a model learns. Letters must end a word.
@@ -19,64 +26,86 @@ EMOTICONS = {
     "💔": r"</3+",
     "❤": r"<3+(?-u:\b)",
 }
-_EMOTICON = re.compile("|".join(f"({re.sub(r'[(][?]-u:..[)]', '', face)})" for face in EMOTICONS.values()))
+_FACES = "|".join(f"({re.sub(r'[(][?]-u:..[)]', '', face)})" for face in EMOTICONS.values())
+_SIGN = re.compile(rf"\n(?=[-:;=(^T<>@!?])(?:{_FACES}|@.+|[!?]{{2,}})(?=\n)")
 _EMOJI = list(EMOTICONS)
 
 _NEGATED = {"can": "can", "won": "will", "shan": "shall", "ain": "is"} | {
     f"{verb}n": verb
     for verb in "do does did is are was were has have had could would should must need".split()  # noqa: SIM905
 }
-NEGATIONS = {"cannot": ("can", "not")} | {
-    stem + ending: (verb, "not") for stem, verb in _NEGATED.items() for ending in ("'t", "t")
-}
-_CLITICS = {"s", "m", "re", "ve", "ll", "d"}
-_ELONGATED = re.compile(r"([^\d])\1{2,}")
-_LONG_NUMBER = re.compile(r"\d{3,}")
-_CAMEL_CASE = re.compile(r"_+|(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z])")
+_VERBS = {"cannot": "can"} | {stem + end: verb for stem, verb in _NEGATED.items() for end in ("'t", "t")}
+_NEGATION = re.compile(rf"([\n :])((?:{'|'.join(_NEGATED)})'?t|cannot)(?=[ \n])")
+_CLITIC = re.compile(r"'(?<!\n')(?=(?:s|m|re|ve|ll|d)\n)")
+_ELISION = re.compile(r"'(?<![ \n]')")
+_ELONGATED = re.compile(rf"([^{DIGITS}])\1\1+")
+_LONG_NUMBER = re.compile(rf"[{DIGITS}][{DIGITS}]{{2,}}")
+
+_TAG = re.compile(r"\n#(.+)")
+_SMALL, _CAPITAL = "a-zà-ÿа-џ", "A-ZÀ-ÞЀ-Я"
+_CAMEL_CASE = re.compile(
+    rf"(?=[{_CAPITAL}0-9])(?:(?<=[{_SMALL}])|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?<=[0-9])(?=[A-Z]))"
+)
+_UNSPACED_PART = re.compile(rf"({CLUSTER}|[{UNSPACED}]|[{JAMO}]+)")
+_GAP = re.compile(" +")
+_ONE_FORM = {"أ": "ا", "إ": "ا", "آ": "ا", "i\u0307": "i"}
+TAG_PART = "#:"
 
 
 def folded(typed: str) -> str:
-    """Lower case, and one form of the Arabic alef."""
-    word = typed.lower()
-    return word if word.isascii() else word.replace("أ", "ا").replace("إ", "ا").replace("آ", "ا")
+    """Lower case, with one form of the Arabic alef and of the Turkish dotted i. Best called on many lines."""
+    if typed.isascii():
+        return typed.lower()
+    text: str = pl.Series([typed]).str.to_lowercase()[0]  # Python's own cases change with its version
+    for form, plain in _ONE_FORM.items():
+        text = text.replace(form, plain)
+    return text
 
 
-def _word(typed: str) -> str:
-    word = folded(typed)
-    if _ELONGATED.search(word):
-        word = _ELONGATED.sub(lambda run: run[0][:2], word)
-    if not word.isalpha():
-        # Years, prices and telephone numbers say nothing by their digits, and may be private.
-        word = _LONG_NUMBER.sub("000", word)
-    return word
+def _sign(match: re.Match[str]) -> str:
+    sign = match[0][1:]
+    if match.lastindex:
+        return f"\n{_EMOJI[match.lastindex - 1]}"
+    return "\n" + (MENTION if sign[0] == "@" else "?!" if "!" in sign and "?" in sign else sign[:2])
 
 
-def _words(typed: str) -> tuple[str, ...]:
-    word = _word(typed)
-    if word in NEGATIONS:
-        return NEGATIONS[word]
-    head, apostrophe, tail = word.partition("'")
-    if not apostrophe:
-        return (word,)
-    return (head, f"'{tail}") if tail in _CLITICS else (f"{head}'", tail)
+def _negation(match: re.Match[str]) -> str:
+    return f"{match[1]}{_VERBS[match[2]]} {TAG_PART * (match[1] == ':')}not"
 
 
-def spell(typed: str) -> tuple[str, ...]:
-    """Lower case, no elongation, "not" spelt out; a hashtag is followed by the words that it shows."""
-    if len(typed) == 1:
-        return (_word(typed),)
-    if typed[0] == "#":
-        parts = [word for part in _CAMEL_CASE.split(typed[1:]) if part for word in _words(part)]
-        return (f"#{_word(typed[1:])}", *(f"#:{word}" for word in parts))
-    if typed[0] == "@":
-        return (MENTION,)
-    if typed[0] in "!?":
-        return ("?!" if "!" in typed and "?" in typed else typed[:2],)
-    if not typed.isalnum() and (face := _EMOTICON.fullmatch(typed)):
-        return (_EMOJI[(face.lastindex or 1) - 1],)
-    return _words(typed)
+def with_negators(lines: str) -> str:
+    """ "is not" for "isn't". Every line, the first too, stands between line ends."""
+    return _NEGATION.sub(_negation, lines)
+
+
+def _with_tag_parts(lines: str) -> str:
+    pieces = _TAG.split(lines)
+    if not (tags := pieces[1::2]):
+        return lines
+    parts = _CAMEL_CASE.sub(" ", " " + "\n ".join(tags) + "\n").replace("_", " ")
+    if not parts.isascii():
+        parts = " ".join(_UNSPACED_PART.split(parts))
+    parts = _GAP.sub(" ", parts).replace(" \n", "\n").replace(" ", f" {TAG_PART}")
+    pieces[1::2] = map("\n#{}{}".format, tags, parts.split("\n"))
+    return "".join(pieces)
+
+
+def spell_all(typed: Sequence[str]) -> list[str]:
+    """Each token's words, between spaces: in lower case, without elongation, with "not" spelt out.
+
+    A hashtag is followed by the words that it shows, each after `TAG_PART`.
+    """
+    lines = folded(_with_tag_parts(_SIGN.sub(_sign, "\n".join(["", *typed, ""]))))
+    # Years, prices and telephone numbers say nothing by their digits, and may be private.
+    lines = _LONG_NUMBER.sub("000", _ELONGATED.sub(lambda run: run[0][:2], lines))
+    return _ELISION.sub("' ", _CLITIC.sub(" '", with_negators(lines))).split("\n")[1:-1]
+
+
+def spell(typed: str) -> list[str]:
+    """One token's words. `spell_all` is much quicker for many."""
+    return spell_all([typed])[0].split(" ")
 
 
 def tag_part(word: str) -> str | None:
     """The plain word behind one that `spell` took out of a hashtag."""
-    return word[2:] if word.startswith("#:") else None
+    return word[2:] if word.startswith(TAG_PART) else None

@@ -1,46 +1,71 @@
 """The table rows that make up a word's vector: the word's own, and those of its character n-grams."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
 
-from moodgraph.arrays import Ints
+from moodgraph.arrays import Ints, runs
+from moodgraph.text.letters import Letters, code_points
+from moodgraph.text.spelling import TAG_PART
+from moodgraph.text.symbols import spoken as spoken
+from moodgraph.text.tokens import words_of
 from moodgraph.text.vocabulary import Vocabulary
 
 WORD_SLOTS = 4  # a word's own row; for a hashtag, also those of its first words
 _GRAM_SIZES = (3, 5)
 _WIDTH = 14  # characters of a word, with its two end marks
+_TAIL = 6  # of those, from the end of a longer word; both ends say more than its middle
 _FNV_PRIME = np.uint32(16777619)
 
 
-def spoken(word: str) -> str:
-    """A word as letters: an emoji's name, so that a rare one is read like its relatives."""
-    if len(word) == 1 and unicodedata.category(word) == "So":
-        return unicodedata.name(word).lower()
-    return word.lstrip("#:") or word
+def _marked(words: Sequence[str]) -> Ints:
+    """[`_WIDTH`, words]: the code points of each word as it is spoken, between < and >, then zeros."""
+    said = list(map(str.lstrip, words, repeat("#:")))
+    sizes = np.fromiter(map(len, said), np.int32, len(said))
+    for place in (sizes <= 1).nonzero()[0].tolist():
+        said[place] = spoken(words[place])
+        sizes[place] = len(said[place])
+    sizes += 2
+    column = np.arange(_WIDTH, dtype=np.int32)[:, None]
+    places = sizes.cumsum(dtype=np.int32) - sizes + column
+    places[-_TAIL:] += np.maximum(sizes - _WIDTH, 0)
+    codes: Ints = code_points(f"<{'><'.join(said)}>").take(places, mode="clip") * (column < sizes)
+    return codes
 
 
-def _marked(word: str) -> str:
-    marked = f"<{spoken(word)}>"
-    # Both ends of a long word say more than its middle.
-    return marked if len(marked) <= _WIDTH else marked[: _WIDTH - 6] + marked[-6:]
-
-
-def _hashed_grams(words: Sequence[str], buckets: int) -> Ints:
-    """1 to `buckets` for each n-gram, and 0 past the word's end. Stable across machines and versions."""
-    kept = [f"<{word}>" if word.isalnum() and len(word) <= _WIDTH - 2 else _marked(word) for word in words]
-    codes = np.array(kept, dtype=f"U{_WIDTH}").view(np.uint32).reshape(len(kept), _WIDTH)
+def _gram_rows(words: Sequence[str], first: int, buckets: int) -> list[Ints]:
+    """One of `buckets` rows from `first` for each n-gram, and 0 past the word's end. Stable for ever."""
+    codes = _marked(words)
     hashes, grams = codes * _FNV_PRIME, []
     for size in range(2, max(_GRAM_SIZES) + 1):
-        last = codes[:, size - 1 :]
-        hashes = (hashes[:, :-1] ^ last) * _FNV_PRIME
+        last = codes[size - 1 :]
+        hashes = (hashes[:-1] ^ last) * _FNV_PRIME
         if size in _GRAM_SIZES:
-            grams.append(np.where(last > 0, (hashes ^ (hashes >> 15)) % buckets + 1, 0))
-    return np.concatenate(grams, axis=1).astype(np.int32)
+            mixed = hashes ^ (hashes >> 15)
+            grams.append((mixed - mixed // buckets * buckets + first) * (last > 0))  # quicker than %
+    return grams
+
+
+def _word_rows(words: Sequence[str], vocabulary: Vocabulary) -> Ints:
+    """[`WORD_SLOTS`, words]."""
+    rows = np.zeros((WORD_SLOTS, len(words)), np.int32)
+    rows[0] = vocabulary.rows_of(list(map(str.removeprefix, words, repeat(TAG_PART))))
+    if (is_tag := Letters.of(words).hashtags()).any():
+        joined = list(map(str.removeprefix, compress(words, is_tag.tolist()), repeat("#")))
+        parts, counts = words_of(vocabulary.segment_hashtags(joined))
+        slots = runs(np.ones_like(counts), counts)
+        kept = slots < WORD_SLOTS
+        rows[slots[kept], is_tag.nonzero()[0].repeat(counts)[kept]] = vocabulary.rows_of(parts)[kept]
+    return rows
+
+
+def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:
+    """One line per word: `WORD_SLOTS` vocabulary rows, then n-gram rows. 0 marks an empty slot."""
+    slots = [_word_rows(words, vocabulary), *_gram_rows(words, len(vocabulary.words) + 1, buckets)]
+    return np.ascontiguousarray(np.concatenate(slots, dtype=np.int32, casting="unsafe").T)
 
 
 @dataclass(frozen=True)
@@ -57,18 +82,3 @@ class WordList:
     @cached_property
     def pieces(self) -> Ints:
         return self.pieces_of(self.words)
-
-
-def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:
-    """One line per word: `WORD_SLOTS` vocabulary rows, then n-gram rows. 0 marks an empty slot."""
-    row = vocabulary.rows.get
-    whole = np.zeros((len(words), WORD_SLOTS), np.int32)
-    whole[:, 0] = np.fromiter(map(row, words, repeat(0)), np.int32, len(words))
-    for line, word in [entry for entry in enumerate(words) if entry[1][0] == "#"]:
-        if word[1:2] == ":":
-            whole[line, 0] = row(word[2:], 0)
-        elif len(word) > 1:
-            for slot, part in enumerate(vocabulary.segment_hashtag(word[1:])[: WORD_SLOTS - 1], 1):
-                whole[line, slot] = row(part, 0)
-    grams = _hashed_grams(words, buckets)
-    return np.concatenate([whole, np.where(grams > 0, grams + len(vocabulary.words), 0)], axis=1)

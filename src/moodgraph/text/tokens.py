@@ -1,35 +1,34 @@
 """Split a column of posts into tokens, doing the work on each distinct token once."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count, repeat
 
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Ints
-from moodgraph.text.normalise import ANONYMOUS, FEW_POSTS, normalise
-from moodgraph.text.spelling import EMOTICONS, spell, tag_part
+from moodgraph.arrays import Ints, run_sums, runs
+from moodgraph.text.characters import BLANK, CLUSTER, JAMO, SPACED, UNSPACED
+from moodgraph.text.normalise import ANONYMOUS, NAME_PATTERN, anonymise, evaluate, normalise
+from moodgraph.text.spelling import EMOTICONS, TAG_PART, spell_all
 
-# Whole blocks instead of \w: a tenth of the set-up per call, and the same under every Unicode version.
-_SPACED = (
-    r"0-9A-Za-z_\xC0-\xD6\xD8-\xF6\xF8-\x{5FF}\x{620}-\x{669}\x{66E}-\x{6D3}\x{6D5}-\x{963}\x{966}-\x{DFF}"
-    r"\x{10A0}-\x{135F}\x{1E00}-\x{1FFF}\x{AC00}-\x{D7FF}"
-)
-# Thai, Chinese and other scripts without spaces are read a character at a time, except in hashtags.
-_UNSPACED = r"\x{E00}-\x{109F}\x{3040}-\x{9FFF}"
-_ANY_TOKEN = r"[^\s\x00-\x1F\x7F-\x9F]"
-TOKEN_PATTERN = "|".join(
+_ANY_TOKEN = f"[^{BLANK}]"  # Chinese and Japanese among them, which are read a character at a time
+_TOKEN = "|".join(
     [
-        "@[0-9A-Za-z_]+",  # also a handle that is glued to the word before it
-        f"#[{_SPACED}{_UNSPACED}]+",
+        f"@{NAME_PATTERN}",  # also a handle that is glued to the word before it
+        f"#[{SPACED}{JAMO}{UNSPACED}]+",
         *EMOTICONS.values(),
-        f"[{_SPACED}]+(?:'[{_SPACED}]+)?",
+        f"[{SPACED}]+(?:'[{SPACED}]+)?",
+        f"[{JAMO}]+",
+        CLUSTER,
         r"[\x{1F1E6}-\x{1F1FF}]{2}|[!?]+|\.+|-+",
         _ANY_TOKEN,
     ]
 )
-_FOUND = ANONYMOUS.str.extract_all(TOKEN_PATTERN)
+_FOUND = ANONYMOUS.str.extract_all(_TOKEN)
+ANY_CLUSTER = re.compile(CLUSTER)
+_FEW_POSTS = 100  # below this, the fixed cost of a Polars call outweighs its speed
 
 
 @dataclass(frozen=True)
@@ -41,21 +40,25 @@ class Tokens:
     lengths: Ints
 
     @classmethod
+    def from_run(cls, run: Sequence[str], lengths: Ints) -> "Tokens":
+        """From the words of all posts, end to end."""
+        number = dict(zip(dict.fromkeys(run), count()))
+        return cls(list(number), np.fromiter(map(number.__getitem__, run), np.int32, len(run)), lengths)
+
+    @classmethod
     def from_lists(cls, posts: Sequence[Sequence[str]]) -> "Tokens":
-        flat = list(chain.from_iterable(posts))
-        number = {word: position for position, word in enumerate(dict.fromkeys(flat))}
-        ids = np.fromiter(map(number.__getitem__, flat), np.int32, len(flat))
-        return cls(list(number), ids, np.fromiter(map(len, posts), np.int64, len(posts)))
+        lengths = np.fromiter(map(len, posts), np.int64, len(posts))
+        return cls.from_run(list(chain.from_iterable(posts)), lengths)
+
+    def replaced(self, spelt: "Tokens") -> "Tokens":
+        """Every word replaced by others, perhaps none. `spelt` has a post for each of `words`."""
+        counts = spelt.lengths.take(self.ids)
+        places = runs((spelt.lengths.cumsum() - spelt.lengths).take(self.ids), counts)
+        return Tokens(spelt.words, spelt.ids.take(places), run_sums(counts, self.lengths))
 
     def respell(self, spelling: Callable[[str], Sequence[str]]) -> "Tokens":
-        """Replace every word by the words, perhaps none, that `spelling` gives for it."""
-        spelt = Tokens.from_lists(list(map(spelling, self.words)))
-        sizes = spelt.lengths
-        counts = sizes[self.ids]
-        bounds = np.concatenate([[0], counts.cumsum()])
-        shifts = (sizes.cumsum() - sizes)[self.ids] - bounds[:-1]
-        ids = spelt.ids[np.repeat(shifts, counts) + np.arange(bounds[-1])]
-        return Tokens(spelt.words, ids, np.diff(bounds[self.lengths.cumsum()], prepend=0))
+        """Every word replaced by those that `spelling` gives for it."""
+        return self.replaced(Tokens.from_lists(list(map(spelling, self.words))))
 
     def posts(self) -> Ints:
         """For each token, the number of its post."""
@@ -67,20 +70,43 @@ class Tokens:
         return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
+def words_of(lines: Sequence[str]) -> tuple[list[str], Ints]:
+    """The words of lines, end to end, and how many each line has. No line is empty."""
+    lengths = np.fromiter(map(str.count, lines, repeat(" ")), np.int64, len(lines)) + 1
+    return " ".join(lines).split(" ") if lines else [], lengths
+
+
 def split(texts: pl.Series) -> Tokens:
     """Tokens as they were typed, apart from handles and links."""
-    found = normalise(texts).to_frame().select_seq(_FOUND).to_series()
-    if len(found) < FEW_POSTS:
+    found = evaluate(_FOUND, normalise(texts))
+    if len(found) < _FEW_POSTS:
         return Tokens.from_lists(found.to_list())
-    flat = found.explode(empty_as_null=False)
-    words = flat.unique(maintain_order=True)
-    ids = flat.cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int32)
-    return Tokens(words.to_list(), ids, found.list.len().to_numpy().astype(np.int64))
+    numbered = found.explode(empty_as_null=False).cast(pl.Categorical(categories := pl.Categories.random()))
+    lengths = found.list.len().to_numpy().astype(np.int64)
+    return Tokens(categories.to_series().to_list(), numbered.to_physical().to_numpy().view(np.int32), lengths)
 
 
 def tokenise(texts: pl.Series) -> Tokens:
     """Normalised tokens. A hashtag is followed by its words, where its capitals show them."""
-    return split(texts).respell(lambda typed: [tag_part(word) or word for word in spell(typed)])
+    typed = split(texts)
+    words, lengths = words_of(spell_all(typed.words))
+    return typed.replaced(Tokens.from_run(list(map(str.removeprefix, words, repeat(TAG_PART))), lengths))
+
+
+def by_character(tokens: Tokens) -> Tokens:
+    """With Thai and Lao clusters taken apart, for the methods that put characters together themselves."""
+    if not ANY_CLUSTER.search("".join(tokens.words)):
+        return tokens
+    return tokens.respell(lambda word: word if ANY_CLUSTER.match(word) else [word])
+
+
+def locate(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """A post as models read it, with single spaces, and where each of its typed tokens starts and ends."""
+    read = anonymise(pl.Series([text], dtype=pl.String)).str.replace_all(f"[{BLANK}]+", " ").str.strip_chars()
+    # Only a space can lie between two tokens, so with it they add up to the text.
+    found = read.str.extract_all(f" ?(?:{_TOKEN})")[0]
+    ends = found.str.len_chars().cum_sum()
+    return read[0], list(zip(ends - found.str.strip_prefix(" ").str.len_chars(), ends, strict=True))
 
 
 def has_tokens(texts: pl.Series) -> pl.Series:

@@ -1,21 +1,39 @@
 """The words that a model knows, and how it reads the ones that it does not."""
 
-import math
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
-from moodgraph.text.spelling import NEGATIONS, folded, spell, tag_part
-from moodgraph.text.tokens import Tokens
+from moodgraph.arrays import Flags, Ints, run_sums
+from moodgraph.text.cache import SpellingCache
+from moodgraph.text.characters import DIGITS
+from moodgraph.text.letters import Letters, WordIndex, code_points, word_hashes
+from moodgraph.text.segmentation import segment
+from moodgraph.text.spelling import TAG_PART, folded, spell_all, with_negators
+from moodgraph.text.tokens import ANY_CLUSTER, Tokens, words_of
 
 LONGEST_WORD = 40
-_DOUBLED = re.compile(r"([^\W\d])\1")
-_REPEAT = re.compile(r"(.)\1")  # the same for a word of letters, and quicker
-# Any string falls into single letters. Real words are likely enough for their length, all along the way.
-_UNLIKELY = [math.exp(2.5 * size) for size in range(LONGEST_WORD + 1)]
-_UNLIKELY_START = [odds * math.exp(4) for odds in _UNLIKELY]
+_SHORTEST_JOINED = 6
+_NOT_LETTERS = re.compile(rf"[\x00-\x60{DIGITS}]")
+_IS_LETTER = np.ones(0x10000, bool)  # enough for a token: beyond ASCII, a sign stands alone
+_IS_LETTER[[*range(ord("_")), *code_points(DIGITS), -1]] = False
+
+
+def _picked(words: Sequence[str], places: Ints) -> list[str]:
+    return list(map(words.__getitem__, places.tolist()))
+
+
+def _put(words: list[str], places: Ints, others: Sequence[str]) -> None:
+    for place, word in zip(places.tolist(), others, strict=True):
+        words[place] = word
+
+
+def _sizes(words: Sequence[str]) -> Ints:
+    return np.fromiter(map(len, words), np.int64, len(words))
 
 
 class Vocabulary:
@@ -23,9 +41,11 @@ class Vocabulary:
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
-        self.rows = dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
-        self.read = lru_cache(maxsize=1 << 17)(self._read)
-        self.segment_hashtag = lru_cache(maxsize=1 << 16)(self._segment_hashtag)
+        self._index = WordIndex(self.words)
+        self._spellings = SpellingCache()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.words,)
 
     @classmethod
     def count(cls, tokens: Tokens, min_count: int, most: int) -> "Vocabulary":
@@ -37,50 +57,96 @@ class Vocabulary:
         ]
         return cls([word for _, word in sorted(kept)[:most]])
 
-    def _read(self, typed: str) -> tuple[str, ...]:
-        """`spell`, then with the known words' help: mend doubled letters and split joined hashtags."""
-        word = folded(typed)
-        if word.isalpha() and word not in NEGATIONS and (word in self.rows or not _REPEAT.search(word)):
-            return (word,)
-        words: list[str] = []
-        for word in spell(typed):
-            if part := tag_part(word):
-                words += [f"#:{piece}" for piece in self.segment_hashtag(part)]
-            else:
-                words.append(self.mend(word))
-        return tuple(words)
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return dict(zip(self.words, range(1, len(self.words) + 1), strict=True))
+
+    def rows_of(self, words: Sequence[str]) -> Ints:
+        """0 for an unknown word."""
+        return self._index.rows(word_hashes(words))
+
+    def read(self, typed: Tokens) -> Tokens:
+        """Tokens spelt, then with the known words' help: doubled letters mended and joined hashtags split."""
+        return typed.replaced(self._spellings.of(typed.words, self._read))
+
+    def _read(self, typed: list[str]) -> tuple[list[str], Ints]:
+        words, lengths = words_of(self._spelt(typed))
+        bare = list(map(str.removeprefix, words, repeat(TAG_PART)))
+        is_part = _sizes(bare) < _sizes(words)
+        changed, lines = self._repairs(bare, is_part)
+        if not len(changed):
+            return words, lengths
+        marked = [
+            TAG_PART + line.replace(" ", f" {TAG_PART}") if part else line
+            for line, part in zip(lines, is_part[changed].tolist(), strict=True)
+        ]
+        _put(words, changed, marked)
+        counts = np.ones(len(words), np.int64)
+        counts[changed] = words_of(lines)[1]
+        return " ".join(words).split(" "), run_sums(counts, lengths)
+
+    def _spelt(self, typed: list[str]) -> list[str]:
+        """A known word keeps its three equal letters, as it may in a file of word vectors."""
+        lines = spell_all(typed)
+        shortened = (_sizes(lines) < _sizes(typed)).nonzero()[0]
+        if len(shortened):
+            whole = folded("\n".join(_picked(typed, shortened))).split("\n")
+            for place in self.rows_of(whole).nonzero()[0]:
+                if not _NOT_LETTERS.search(whole[place]):
+                    lines[shortened[place]] = whole[place]
+        return lines
+
+    def _repairs(self, words: list[str], joined: Flags) -> tuple[Ints, list[str]]:
+        """The places of the unknown words that are better read as others, and those others between spaces."""
+        unknown = (self.rows_of(words) == 0).nonzero()[0]
+        lines = _picked(words, unknown)
+        letters = Letters.of(lines)
+        rows = self._mended_rows(letters)
+        changed = rows > 0
+        _put(lines, changed.nonzero()[0], _picked(self.words, rows[changed] - 1))
+
+        long = (letters.sizes >= _SHORTEST_JOINED) & (letters.sizes <= LONGEST_WORD)
+        if len(tags := (joined[unknown] & long & ~changed).nonzero()[0]):
+            found = segment(_picked(lines, tags), self._index)
+            apart = (_sizes(found) > letters.sizes[tags]).nonzero()[0]
+            found = with_negators("\n".join(["", *_picked(found, apart), ""])).split("\n")[1:-1]
+            _put(lines, tags[apart], found)
+            changed[tags[apart]] = True
+
+        # An unknown Thai or Lao cluster is read by its characters.
+        for place in (letters.codes[letters.starts] >> 8 == 0x0E).nonzero()[0].tolist():
+            if not changed[place] and ANY_CLUSTER.fullmatch(lines[place]):
+                lines[place], changed[place] = " ".join(lines[place]), True
+        return unknown[changed], _picked(lines, changed.nonzero()[0])
+
+    def _mended_rows(self, letters: Letters) -> Ints:
+        """The row of the commonest word that has one of a word's doubled letters single, or all; else 0."""
+        codes = letters.codes
+        pairs = (codes[:-1] == codes[1:]).nonzero()[0]
+        pairs = pairs[_IS_LETTER.take(codes[pairs], mode="clip")]
+        best = np.zeros(len(letters.sizes), np.int32)
+        if len(pairs):
+            owners = letters.ends.searchsorted(pairs)
+            one = letters.hashes(letters.starts[owners], letters.ends[owners], without=pairs)
+            every = Letters(np.delete(codes, pairs)).word_hashes()[owners]
+            rows, owners = self._index.rows(np.concatenate([one, every])), np.concatenate([owners, owners])
+            rows, owners = rows[rows > 0], owners[rows > 0]
+            best[owners] = rows
+            np.minimum.at(best, owners, rows)
+        return best * (letters.sizes <= LONGEST_WORD)
+
+    def mended(self, words: Sequence[str]) -> list[str]:
+        """Each word, or for an unknown one such as "haappy" a known word that differs by doubled letters."""
+        return self._repaired(words, joined=False)
+
+    def segment_hashtags(self, joined: Sequence[str]) -> list[str]:
+        """The likeliest known words behind each string such as "worstairlineever", between spaces."""
+        return self._repaired(joined, joined=True)
+
+    def _repaired(self, words: Sequence[str], joined: bool) -> list[str]:
+        lines = list(words)
+        _put(lines, *self._repairs(lines, np.full(len(lines), joined)))
+        return lines
 
     def mend(self, word: str) -> str:
-        """The known word that differs by doubled letters, as "happy" does from "haappy"."""
-        if word in self.rows or len(word) > LONGEST_WORD or not _DOUBLED.search(word):
-            return word
-        guesses = [word[: pair.start()] + word[pair.start() + 1 :] for pair in _DOUBLED.finditer(word)]
-        if len(guesses) > 1:
-            guesses.append(_DOUBLED.sub(r"\1", word))
-        return min(filter(self.rows.__contains__, guesses), key=self.rows.__getitem__, default=word)
-
-    @cached_property
-    def _longest(self) -> dict[str, int]:
-        """For four first letters, the length of the longest word that may be part of a hashtag."""
-        return {word[:4]: len(word) for word in sorted(self.words, key=len) if 4 <= len(word) <= 16}
-
-    def _segment_hashtag(self, joined: str) -> list[str]:
-        """The likeliest known words behind "worstairlineever", by Zipf's law."""
-        joined = self.mend(joined)
-        if joined in self.rows or not 6 <= len(joined) <= LONGEST_WORD:
-            return [joined]
-        size, rank_of, longest = len(joined), self.rows.get, self._longest.get
-        odds, starts = [1.0, *_UNLIKELY_START[1:size], _UNLIKELY[size]], [0] * (size + 1)
-        for start in range(size):
-            if odds[start] < _UNLIKELY_START[start]:
-                so_far = odds[start] * 10
-                for end in range(start + 1, min(start + longest(joined[start : start + 4], 3), size) + 1):
-                    if (rank := rank_of(joined[start:end])) and so_far * rank < odds[end]:
-                        odds[end], starts[end] = so_far * rank, start
-        if odds[size] >= _UNLIKELY[size]:
-            return [joined]
-        words: list[str] = []
-        while size:
-            word, size = joined[starts[size] : size], starts[size]
-            words[:0] = NEGATIONS.get(word) or [word]
-        return words
+        return word if word in self.rows else self.mended([word])[0]

@@ -21,7 +21,6 @@ from moodgraph.features.paper.expansion import (
 )
 from moodgraph.features.words import EncodedWords, WordFeatures
 from moodgraph.text.tokens import Tokens, split
-from moodgraph.text.vocabulary import Vocabulary
 
 _INDEX_FILE = "neighbours.bin"
 
@@ -44,7 +43,7 @@ def _additions(tokens: Tokens, features: "GraphFeatures") -> tuple[Tokens, Addit
     assert index
     entry_of_row = np.full(len(vocabulary.words) + 1, -1, np.int32)
     entry_of_row[index.rows] = np.arange(len(index.rows))
-    entry_of_word = entry_of_row[[vocabulary.rows.get(word, 0) for word in tokens.words]]
+    entry_of_word = entry_of_row[vocabulary.rows_of(tokens.words)]
     entries = entry_of_word[tokens.ids]
     added = index.expand(
         tokens.posts()[entries >= 0],
@@ -64,12 +63,13 @@ def _additions(tokens: Tokens, features: "GraphFeatures") -> tuple[Tokens, Addit
 
 
 class EncodedGraphs(EncodedWords):
-    def __init__(self, tokens: Tokens, features: "GraphFeatures") -> None:
+    def __init__(self, typed: Tokens, features: "GraphFeatures") -> None:
+        tokens = features.vocabulary.read(typed)
         self._offsets = dependency.head_offsets(tokens, features.parser) if features.parser else None
         self._added = None
         if features.expansion != "none":
             tokens, self._added = _additions(tokens, features)
-        super().__init__(tokens, features)
+        super().__init__(typed, tokens, features)
 
     def _graphs(self, rows: Ints, positions: Ints, words: Ints, mask: Flags) -> Graphs:
         assert self._kinds is not None
@@ -97,7 +97,7 @@ class GraphFeatures(WordFeatures):
     expansion_nodes: int = 20
 
     def encode(self, texts: pl.Series) -> EncodedGraphs:
-        return EncodedGraphs(split(texts).respell(self.vocabulary.read), self)
+        return EncodedGraphs(split(texts), self)
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {name: getattr(self, name) for name in ("parser", *self.adjustable)}
@@ -106,7 +106,7 @@ class GraphFeatures(WordFeatures):
         return super().files() | ({_INDEX_FILE: self.index.to_bytes()} if self.index else {})
 
     @classmethod
-    def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes]) -> Self:
+    def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes], **more: Any) -> Self:
         check_expansion(*(settings[name] for name in cls.adjustable))
         index = NeighbourIndex.from_bytes(files[_INDEX_FILE]) if _INDEX_FILE in files else None
         if index is None and settings["expansion"] != "none":
@@ -114,6 +114,4 @@ class GraphFeatures(WordFeatures):
         if settings["parser"]:
             dependency.load_parser(settings["parser"])
         numbers = {"expansion_nodes": int(settings["expansion_nodes"])}
-        return cls(
-            Vocabulary(files["vocabulary.txt"].decode().split()), index=index, **{**settings, **numbers}
-        )
+        return super().restore({**settings, **numbers}, files, index=index)

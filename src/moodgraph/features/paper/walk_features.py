@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Batch, Flags, Ints
+from moodgraph.arrays import Batch, Flags, Ints, run_sums, runs
 from moodgraph.features.batching import length_groups
-from moodgraph.features.graph import Kind, kind_of, post_graphs
+from moodgraph.features.graph import Kind, graph_stop_words, kinds_of, post_graphs
 from moodgraph.features.paper.trigrams import Trigrams
 from moodgraph.features.paper.walks import STEPS, random_walks
 from moodgraph.features.words import WINDOW, EncodedWords, WordFeatures
@@ -22,18 +22,20 @@ _SHORTEST = 6
 _TRIGRAM_FILE = "trigrams.bin"
 
 
-def _kinds_and_numbers(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Ints, Ints]:
-    """Each word's kind, and its number in the trigram model: tags and unknown words are just their kind."""
-    kinds = np.fromiter(map(kind_of, tokens.words), np.int8)
-    rows = np.array([vocabulary.rows.get(word, 0) for word in tokens.words], np.int64)
-    return kinds, np.where((kinds == Kind.KEYWORD) & (rows > 0), rows + max(Kind), kinds)
+def _numbers(tokens: Tokens, kinds: Ints, vocabulary: Vocabulary) -> Ints:
+    """Each word's number in the trigram model: tags and unknown words are just their kind."""
+    rows = vocabulary.rows_of(tokens.words).astype(np.int64)
+    return np.where((kinds == Kind.KEYWORD) & (rows > 0), rows + max(Kind), kinds)
 
 
 def count_trigrams(texts: pl.Series, vocabulary: Vocabulary) -> Trigrams:
     """Over the tokens that are nodes, since walks hold no others."""
-    tokens = split(texts).respell(lambda typed: [word for word in vocabulary.read(typed) if kind_of(word)])
-    places = np.arange(len(tokens.ids)) - (tokens.lengths.cumsum() - tokens.lengths)[tokens.posts()]
-    return Trigrams.count(_kinds_and_numbers(tokens, vocabulary)[1][tokens.ids], places)
+    tokens = vocabulary.read(split(texts))
+    kinds = kinds_of(tokens.words, graph_stop_words())
+    is_node = kinds[tokens.ids] > 0
+    lengths = run_sums(is_node, tokens.lengths)
+    places = runs(np.zeros_like(lengths), lengths)
+    return Trigrams.count(_numbers(tokens, kinds, vocabulary)[tokens.ids[is_node]], places)
 
 
 def _likeliest(walks: Ints, numbers: Ints, trigrams: Trigrams) -> Ints:
@@ -57,9 +59,10 @@ class EncodedWalks(EncodedWords):
     Walks come from a post's first `WINDOW` tokens. The text itself stands in for a walk that is missing.
     """
 
-    def __init__(self, tokens: Tokens, features: "WalkFeatures") -> None:
-        super().__init__(tokens, features)
-        kinds, numbers = _kinds_and_numbers(tokens, features.vocabulary)
+    def __init__(self, typed: Tokens, features: "WalkFeatures") -> None:
+        super().__init__(typed, tokens := features.vocabulary.read(typed), features)
+        kinds = features.kinds_of(tokens.words)
+        numbers = _numbers(tokens, kinds, features.vocabulary)
         hashes = np.array([zlib.crc32(word.encode()) for word in tokens.words], np.uint64)
         self._walks = np.full((len(self.sizes), WALKS, STEPS), -1, np.int32)
         readable = np.flatnonzero(self.sizes)
@@ -92,12 +95,11 @@ class WalkFeatures(WordFeatures):
     trigrams: Trigrams
 
     def encode(self, texts: pl.Series) -> EncodedWalks:
-        return EncodedWalks(split(texts).respell(self.vocabulary.read), self)
+        return EncodedWalks(split(texts), self)
 
     def files(self) -> dict[str, bytes]:
         return super().files() | {_TRIGRAM_FILE: self.trigrams.to_bytes()}
 
     @classmethod
-    def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes]) -> Self:
-        words = WordFeatures.restore(settings, files)
-        return cls(words.vocabulary, words.buckets, words.graph, Trigrams.from_bytes(files[_TRIGRAM_FILE]))
+    def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes], **more: Any) -> Self:
+        return super().restore(settings, files, trigrams=Trigrams.from_bytes(files[_TRIGRAM_FILE]))
