@@ -31,3 +31,14 @@ def run_sums(values: Ints | Flags, lengths: Ints) -> Ints:
     ends = lengths.cumsum()
     sums: Ints = running[ends] - running[ends - lengths]
     return sums
+
+
+def first_uses(numbers: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Where each distinct number below `limit` first stands, in order, and which of those each number is."""
+    places, table = np.arange(len(numbers), dtype=np.int32), np.empty(limit, np.int32)
+    numbers = numbers.astype(np.intp, copy=False)
+    table[numbers] = len(numbers)
+    np.minimum.at(table, numbers, places)
+    firsts = (table.take(numbers) == places).nonzero()[0]
+    table[numbers[firsts]] = places[: len(firsts)]
+    return firsts, table.take(numbers)

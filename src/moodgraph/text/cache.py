@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from moodgraph.arrays import Ints, runs
+from moodgraph.arrays import Ints, first_uses, runs
 from moodgraph.text.tokens import Tokens
 
 _ENTRY_BYTES = 120  # a word and its place in a dictionary
@@ -109,12 +109,8 @@ class _Spellings:
         starts = self.bounds[places]
         lengths = self.bounds[places + 1] - starts
         numbers = self.numbers[runs(starts, lengths)]
-        order, first = np.arange(len(numbers), dtype=np.int32), np.empty(len(self.words), np.int32)
-        first[numbers] = len(numbers)
-        np.minimum.at(first, numbers, order)
-        first = first[numbers]
-        opens = first == order
-        return Tokens(self.words[numbers[opens]].tolist(), opens.cumsum(dtype=np.int32)[first] - 1, lengths)
+        firsts, ids = first_uses(numbers, len(self.words))
+        return Tokens(self.words[numbers[firsts]].tolist(), ids, lengths)
 
 
 class SpellingCache:

@@ -8,7 +8,7 @@ from itertools import chain, count, repeat
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Ints, run_sums, runs
+from moodgraph.arrays import Ints, first_uses, run_sums, runs
 from moodgraph.text.characters import BLANK, CLUSTER, JAMO, SPACED, UNSPACED
 from moodgraph.text.normalise import ANONYMOUS, NAME_PATTERN, anonymise, evaluate, normalise
 from moodgraph.text.spelling import EMOTICONS, TAG_PART, spell_all
@@ -81,9 +81,10 @@ def split(texts: pl.Series) -> Tokens:
     found = evaluate(_FOUND, normalise(texts))
     if len(found) < _FEW_POSTS:
         return Tokens.from_lists(found.to_list())
-    numbered = found.explode(empty_as_null=False).cast(pl.Categorical(categories := pl.Categories.random()))
-    lengths = found.list.len().to_numpy().astype(np.int64)
-    return Tokens(categories.to_series().to_list(), numbered.to_physical().to_numpy().view(np.int32), lengths)
+    flat = found.explode(empty_as_null=False)
+    numbers = flat.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    firsts, ids = first_uses(numbers, len(numbers))
+    return Tokens(flat.gather(firsts).to_list(), ids, found.list.len().to_numpy().astype(np.int64))
 
 
 def tokenise(texts: pl.Series) -> Tokens:
