@@ -29,7 +29,7 @@ def test_both_tables_and_a_summary(cli, export, tmp_path):
     assert (tmp_path / "edges.csv").read_text() == "source,target,relation,weight\n1,2,mention,1\n"
     assert all(
         part in run.err
-        for part in ("line 3", "Repeated ids left out: 2", "Posts written: 2", "Edges written: 1")
+        for part in ("line 3", "Repeated ids left out: 2", "Wrote 2 of 5 posts", "Edges written: 1")
     )
 
 

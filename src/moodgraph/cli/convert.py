@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from moodgraph.cli.options import RawText
-from moodgraph.cli.reading import reads_files, show_notices
+from moodgraph.cli.reading import reads_files
 from moodgraph.errors import InputError
 from moodgraph.io import EdgeBuilder, Notices, ReadOptions, TableWriter, stream_posts
 from moodgraph.progress import progress_bar
@@ -35,15 +35,15 @@ def convert(
 
     Example: moodgraph convert twitter-archive.zip -o posts.csv --edges edges.csv
     """
-    posts_writer = TableWriter(output, files, raw_text)
-    edges_writer = None if edges is None else TableWriter(edges, files, raw_text)
+    inputs = [*files, *reading.other_inputs()]
+    posts_writer = TableWriter(output, inputs, raw_text)
+    edges_writer = None if edges is None else TableWriter(edges, inputs, raw_text)
     if edges is not None and edges.resolve() == (output or Path("-")).resolve():
         raise InputError(f"The posts and the edges would both be written to {edges}. Give each its own file.")
     notices = Notices()
     stream = stream_posts(files, reading, notices)
     builder = EdgeBuilder(notices)
     kinds: Counter[str] = Counter()
-    summary = []
     with ExitStack() as stack:
         # Entered first, so that the edges are kept only if the posts are.
         edges_writer = edges_writer and stack.enter_context(edges_writer)
@@ -53,19 +53,17 @@ def convert(
             posts_writer.write(frame)
             kinds.update(dict(frame["kind"].value_counts().iter_rows()))
             show(stream.progress, f"{kinds.total():,} posts")
-        summary.append(_tally("Posts written", kinds))
+        edges_line = ""
         if edges_writer:
             edges_writer.write(table := builder.table())
-            summary.append(
-                _tally("Edges written", Counter(dict(table["relation"].value_counts().iter_rows())))
+            relations = Counter(dict(table["relation"].value_counts().iter_rows()))
+            edges_line = f"\nEdges written: {table.height:,}" + (
+                f" ({_listed(relations)})" if relations else ""
             )
-    show_notices(notices)
-    print(*summary, sep="\n", file=sys.stderr)
+        summary = notices.summary("Wrote", kinds.total(), _listed(kinds)) + edges_line
+    print(summary, file=sys.stderr)
 
 
-def _tally(title: str, counts: Counter[str]) -> str:
-    parts = ", ".join(
-        f"{name} {count:,}"
-        for name, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:8]
-    )
-    return f"{title}: {counts.total():,}" + (f" ({parts})" if parts else "")
+def _listed(counts: Counter[str]) -> str:
+    commonest = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:8]
+    return ", ".join(f"{name} {count:,}" for name, count in commonest)

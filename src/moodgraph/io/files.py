@@ -16,12 +16,11 @@ from typing import IO, Any
 from moodgraph.errors import InputError
 from moodgraph.io import limits
 from moodgraph.io.notices import Notices
+from moodgraph.io.platforms import personal_archives
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
-# The only files of an X archive that are ever opened. The rest hold messages, contacts and logs.
-X_ARCHIVE_FILE = re.compile(r"(tweets?|note-tweet|account|like|following|follower)(-part\d+)?\.js")
 _COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd|bz2|xz)$")
 _DATA_SUFFIXES = {
     ".csv",
@@ -213,25 +212,15 @@ def _files_at(path: Path) -> list[File]:
 def _choose(names: list[PurePosixPath], suffixes: set[str]) -> list[PurePosixPath]:
     """The data files of a folder or archive. Of a personal archive, only those with posts and follows."""
     names = [name for name in names if not any(_NOT_DATA.match(part) for part in name.parts)]
-    wanted = {name for name in names if X_ARCHIVE_FILE.fullmatch(name.name) and "assets" not in name.parts}
-    private = {name.parent for name in wanted if name.parent.name == "data"}
-    private |= {
-        name.parent for name in names if name.name == "manifest.js" and name.with_name("account.js") in wanted
-    }
-    private |= {folder.parent / "assets" for folder in private}
-    outboxes = {name for name in names if name.name == "outbox.json"}
-    private |= {
-        name.parent
-        for name in names
-        if name.name == "actor.json" and name.with_name("outbox.json") in outboxes
-    }
-    wanted |= outboxes | {
-        name
-        for name in names
-        if PurePath(_COMPRESSED.sub("", name.name.lower())).suffix in suffixes
-        and private.isdisjoint(name.parents)
-    }
-    # part-2 comes before part-10, and tweets.js before tweets-part1.js.
+    wanted, closed = personal_archives(names)
+    for name in names:
+        unpacked = _COMPRESSED.sub("", name.name.lower())
+        suffix = PurePath(unpacked).suffix
+        # Dumps are often named by their compression alone, as in 2024-01.zst.
+        is_data = suffix in suffixes or (not suffix and unpacked != name.name.lower())
+        if is_data and closed.isdisjoint(name.parents):
+            wanted.add(name)
+    # part-2 comes before part-10, and posts.js before posts-part1.js.
     return sorted(
         wanted, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(name.with_suffix(""))), name)
     )

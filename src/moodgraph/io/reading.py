@@ -33,7 +33,7 @@ def _sources(
 
 
 def _refuse_file_options(given: Any, options: ReadOptions) -> None:
-    for name in () if is_paths(given) else ("separator", "encoding", "header", "sheet"):
+    for name in () if is_paths(given) else ("separator", "encoding", "header", "sheet", "private_chats"):
         if getattr(options, name) is not None:
             raise InputError(f"`{name}` is for files, and has no effect on a table in memory. Leave it out.")
 

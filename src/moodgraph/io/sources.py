@@ -1,6 +1,5 @@
 """Recognising each file by its content, as a plain table or as a platform's export."""
 
-import re
 from collections.abc import Sequence
 
 from moodgraph.errors import InputError
@@ -16,10 +15,6 @@ from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms.collecting import Export
 from moodgraph.io.platforms.exports import Exports
 
-# Not opened even when named, as by `data/*.js`.
-_PRIVATE_SCRIPT = re.compile(
-    r"(direct-message|contact|ip-audit|device|phone|email|account-|personalization).*\.js$"
-)
 _WORKBOOK_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -34,14 +29,16 @@ def open_sources(
         source = _open(file, exports, options, notices, roles)
         sources.append(exports.from_table(source) if isinstance(source, Table) and with_exports else source)
         file.done = 0.0
+    if with_exports:
+        exports.check_options()
     return sources
 
 
 def _open(
     file: File, exports: Exports, options: ReadOptions, notices: Notices, roles: Sequence[str]
 ) -> Table | Export:
-    if _PRIVATE_SCRIPT.match(file.base_name):
-        return exports.nothing(file)
+    if closed := exports.closed(file):
+        return closed
     start = file.start()
     if start.startswith(b"PAR1") and (b"\x15" in start or file.suffix == ".parquet"):
         return open_parquet(file)
@@ -63,8 +60,8 @@ def _open(
         raise InputError(
             f"{file.name} is a document or a database, not a table of posts. Save the posts as CSV or xlsx."
         )
-    if script := re.match(rb"\s*window\.(?:YTD\.(\w+)\.part\d+|__THAR_CONFIG)\s*=", head):
-        return exports.from_archive(file, (script[1] or b"").decode(), notices)
+    if script := exports.from_script(file, head, notices):
+        return script
     if options.separator is None and looks_like_json(head, file.suffix):
         return exports.from_json(file, notices)
     return open_delimited(file, head, options, notices, roles)

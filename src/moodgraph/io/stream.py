@@ -11,7 +11,7 @@ from moodgraph.io.formats.layout import distinct
 from moodgraph.io.formats.tables import Table, as_text, rebatched
 from moodgraph.io.notices import MALFORMED, Notices, or_warnings
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.platforms.collecting import Export, Harvest
+from moodgraph.io.platforms.collecting import Collector, Export
 from moodgraph.io.schema.columns import find_column, is_text_name, plain
 from moodgraph.io.schema.dates import DayOrderError, day_order
 from moodgraph.io.schema.edges import EdgeBuilder
@@ -127,11 +127,11 @@ class PostStream:
         schema, names = _union(heads, text_column)
 
         def conformed(notices: Notices) -> Iterator[pl.DataFrame]:
-            harvest = Harvest(self._selection, notices, edges)
+            collector = Collector(self._selection, notices, edges)
             for at, (part, own) in enumerate(zip(self._parts, names, strict=True)):
                 self._at = at
                 frames = (
-                    harvest.frames(part)
+                    collector.frames(part)
                     if isinstance(part, Export)
                     else self._plain(part, standard, edges, notices)
                 )

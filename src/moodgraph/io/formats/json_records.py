@@ -1,12 +1,13 @@
-"""The records of a JSON file: lines, an array, indented objects or an X archive's script."""
+"""The records of a JSON file: lines, an array, indented objects, or any of these in a script."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
 
+from moodgraph.errors import InputError
 from moodgraph.io import limits
 from moodgraph.io.files import File
 from moodgraph.io.formats.decoding import utf8_blocks
@@ -15,13 +16,9 @@ from moodgraph.io.notices import Notices
 Records = list[tuple[int, Any]]  # Each with the line that it starts on.
 
 _LEAD = re.compile(rb"(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:window\.[\w.]+\s*=\s*)?")
-# A Mastodon outbox is one object, and can be far larger than a record.
-_OUTBOX = re.compile(
-    rb'\{\s*"(?:(?:@context|id|type|totalItems)".{0,20000}?")?orderedItems"\s*:\s*(?=\[)', re.S
-)
 _BETWEEN = re.compile(r"(?:[\s,;\ufeff]++|(?://|```)[^\n]*+)*+")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_decode = msgspec.json.Decoder().decode
+_decode_whole = msgspec.json.Decoder().decode
 # Slower, but it reads NaN and half an emoji, which many tools write, and it tells where a value ends.
 _lenient = json.JSONDecoder(strict=False)
 
@@ -41,14 +38,23 @@ def _lead(head: bytes) -> int:
 
 
 def json_batches(
-    file: File, encoding: str | None, notices: Notices, containing: bytes = b""
+    file: File,
+    encoding: str | None,
+    notices: Notices,
+    *,
+    containing: bytes = b"",
+    decode: Callable[[bytes], Any] | None = None,
+    large_objects: Iterable[tuple[re.Pattern[bytes], Sequence[str]]] = (),
 ) -> Iterator[Records]:
-    """About a block of the file at a time. Records without `containing` may be passed over unparsed."""
+    """About a block of the file at a time. Records without `containing` may be passed over unparsed.
+
+    `decode` may be used to parse a line. Each of `large_objects` is how such a file opens, and the dotted
+    paths of its long arrays. It is given an item at a time, each in a copy of the object around it.
+    """
     blocks = utf8_blocks(file, encoding, notices, limits.BLOCK_BYTES // 4)
     head = next(blocks)
     at = _lead(head)
-    outbox = _OUTBOX.match(head, at)
-    at = outbox.end() if outbox else at
+    arrays = next((paths for opening, paths in large_objects if opening.match(head, at)), ())
     line = 1 + head.count(b"\n", 0, at)
 
     def rest() -> Iterator[bytes]:
@@ -58,9 +64,9 @@ def json_batches(
     is_indented = re.match(
         rb'\{[ \t]*\r?\n|\{[^\n]*[,{\[][ \t]*\r?\n[ \t]+["{]|[^\n]*\}\{"', head[at : at + 100_000]
     )
-    if head.startswith(b"[", at) or (is_indented and not re.match(rb'[^\n]*\}\r?\n\{"', head[at:])):
-        return _Document(file.name, rest(), line, notices).batches(one_array=bool(outbox))
-    return _line_batches(file.name, rest(), line, notices, containing)
+    if arrays or head.startswith(b"[", at) or (is_indented and not re.match(rb'[^\n]*\}\r?\n\{"', head[at:])):
+        return _Document(file.name, rest(), line, notices).batches(arrays)
+    return _line_batches(file.name, rest(), line, notices, containing, decode or _decode_whole)
 
 
 def _parse(text: str, at: int) -> tuple[Any, int]:
@@ -79,7 +85,12 @@ def _skip(notices: Notices, name: str, line: int) -> None:
 
 
 def _line_batches(
-    name: str, blocks: Iterable[bytes], line: int, notices: Notices, containing: bytes
+    name: str,
+    blocks: Iterable[bytes],
+    line: int,
+    notices: Notices,
+    containing: bytes,
+    decode: Callable[[bytes], Any],
 ) -> Iterator[Records]:
     def parsed(text: bytes) -> Records:
         nonlocal line
@@ -90,7 +101,7 @@ def _line_batches(
             if not one or (containing and containing not in one):
                 continue
             try:
-                records.append((number, _decode(one)))
+                records.append((number, decode(one)))
             except (ValueError, RecursionError):
                 for batch in _Document(name, iter([one]), number, notices).batches():
                     records += batch
@@ -107,12 +118,17 @@ def _line_batches(
     yield parsed(b"".join(pieces))
 
 
+class _Broken(Exception):
+    """The rest of this outermost value cannot be read."""
+
+
 class _Document:
     """Values one after another, in any layout. The items of an outermost array are its records."""
 
     def __init__(self, name: str, blocks: Iterator[bytes], line: int, notices: Notices) -> None:
         self._name, self._blocks, self._line, self._notices = name, blocks, line, notices
         self._text, self._at, self._counted = "", 0, 0
+        self._loads = 0
 
     def _where(self) -> int:
         self._line += self._text.count("\n", self._counted, self._at)
@@ -130,60 +146,128 @@ class _Document:
             if len(added) > min(len(rest), limits.RECORD_BYTES - len(rest)):
                 break
         self._text, self._at, self._counted = rest + added.decode(errors="replace"), 0, 0
+        self._loads += 1
         return bool(added)
 
-    def batches(self, one_array: bool = False) -> Iterator[Records]:
+    def batches(self, arrays: Sequence[str] = ()) -> Iterator[Records]:
         records: Records = []
-        in_array = is_last = False
-        while True:
-            text = self._text
-            at = gap.end() if (gap := _BETWEEN.match(text, self._at)) else self._at
-            if text.startswith("]" if in_array else "[", at):
-                in_array, self._at = not in_array, at + 1
-                if one_array and not in_array:  # The rest of the outbox's own fields.
-                    one_array, is_last = False, self._seek("\n{")
-                continue
-            if at < len(text):
-                self._at = at
-                try:
-                    value, end = _parse(text, at)
-                    records.append((self._where(), value))
-                    self._at = end
-                    continue
-                except RecursionError:
-                    raise limits.too_deep(f"{self._name}, line {self._where()}") from None
-                except ValueError as error:
-                    is_cut = "Unterminated" in str(error) or getattr(error, "pos", 0) >= len(text) - 12
-                    if is_last or not is_cut:
-                        _skip(self._notices, self._name, self._where())
-                        is_last = self._recover() or is_last
-                        continue
-            elif is_last:
-                if in_array:
-                    self._notices.add(
-                        f"{self._name} ends before its array does. It was read as far as it goes."
-                    )
-                break
-            yield records
-            records = []
-            is_last = not self._more()
+        loads = 0
+        for record in self._records([path.split(".") for path in arrays]):
+            if loads != self._loads and records:
+                yield records
+                records = []
+            loads = self._loads
+            records.append(record)
         yield records
 
-    def _recover(self) -> bool:
-        """Move to the next record that is laid out as the broken one was. True if the file ended first."""
-        text, at = self._text, self._at
-        before = text[max(0, at - 40) : at]
-        opening = re.match(r'\{\s*"[^"]{0,40}"', text[at : at + 200])
-        indent = re.search(r"\n[ \t]*$", before)
-        mark = indent[0] + "{" if indent else opening[0] if opening else "\n{"
-        self._at += 1
-        return self._seek(mark)
+    def _next(self) -> str:
+        """Move past blanks and commas. The character that follows, or none at the end of the file."""
+        while True:
+            at = gap.end() if (gap := _BETWEEN.match(self._text, self._at)) else self._at
+            if at < len(self._text):
+                self._at = at
+                return self._text[at]
+            if not self._more():
+                return ""
 
-    def _seek(self, mark: str) -> bool:
-        while (found := self._text.find(mark, self._at)) < 0:
-            self._at = max(self._at, len(self._text) - len(mark))
+    def _value(self) -> Any:
+        is_last = False
+        while True:
+            try:
+                value, end = _parse(self._text, self._at)
+                # A number at the very end may go on in the next block.
+                if end < len(self._text) or is_last or type(value) in (dict, list, str):
+                    self._at = end
+                    return value
+            except RecursionError:
+                raise limits.too_deep(f"{self._name}, line {self._where()}") from None
+            except ValueError as error:
+                is_cut = "Unterminated" in str(error) or getattr(error, "pos", 0) >= len(self._text) - 12
+                if is_last or not is_cut:
+                    raise
+            is_last = not self._more()
+
+    def _records(self, paths: list[list[str]]) -> Iterator[tuple[int, Any]]:
+        while start := self._next():
+            line = self._where()
+            try:
+                if start == "[":
+                    yield from self._items()
+                elif start == "{" and paths:
+                    yield from self._object(paths)
+                else:
+                    yield line, self._value()
+            except _Broken:
+                self._seek(re.compile(r"\n(?=\{)"))
+            except InputError:
+                raise
+            except ValueError:
+                self._recover()
+
+    def _items(self, is_nested: bool = False) -> Iterator[tuple[int, Any]]:
+        self._at += 1
+        while (start := self._next()) != "]":
+            if not start:
+                self._notices.add(f"{self._name} ends before its array does. It was read as far as it goes.")
+                return
+            line = self._where()
+            try:
+                yield line, self._value()
+            except InputError:
+                raise
+            except ValueError:
+                self._recover(is_nested)
+        self._at += 1
+
+    def _object(self, paths: list[list[str]], is_nested: bool = False) -> Iterator[tuple[int, Any]]:
+        """Each item of the arrays at `paths`, with the fields before it. With no item, those alone."""
+        line, fields, is_empty = self._where(), dict[str, Any](), True
+        self._at += 1
+        while self._next() == '"':
+            key = self._value()
+            self._at += self._next() == ":"
+            start, below = self._next(), [path[1:] for path in paths if path[0] == key]
+            if below == [[]] and start == "[":
+                for line, item in self._items(is_nested):
+                    is_empty = False
+                    yield line, {**fields, key: [item]}
+                fields[key] = []
+            elif any(below) and start in ("[", "{"):
+                self._at += start == "["
+                while self._next() == "{":
+                    is_empty = False
+                    yield from self._object(below, is_nested=True)
+                    if start == "{":
+                        break
+                self._at += start == "[" and self._next() == "]"
+            else:
+                fields[key] = self._value()
+        if end := self._next():
+            if end != "}":
+                raise ValueError
+            self._at += 1
+        if is_empty:
+            yield line, fields
+
+    def _recover(self, is_nested: bool = False) -> None:
+        """Move to the next record that is laid out as the broken one was."""
+        _skip(self._notices, self._name, self._where())
+        text, at = self._text, self._at
+        opening = re.match(r'\{\s*"[^"]{0,40}"', text[at : at + 200])
+        indent = re.search(r"\n([ \t]*)$", text[max(0, at - 40) : at])
+        self._at = min(at + 1, len(text))
+        if indent and indent[1]:  # Or to the end of its array.
+            self._seek(re.compile(rf"{indent[0]}(?=\{{)|\n[ \t]{{0,{len(indent[1]) - 1}}}(?=\])"))
+        elif is_nested:  # The next such record could belong to another object, with other fields.
+            self._notices.add(f"{self._name} could not be read past line {self._line}.")
+            raise _Broken
+        else:
+            self._seek(re.compile(f"(?={re.escape(opening[0])})" if opening and not indent else r"\n(?=\{)"))
+
+    def _seek(self, mark: re.Pattern[str]) -> None:
+        while not (found := mark.search(self._text, self._at)):
+            self._at = max(self._at, len(self._text) - 200)
             if not self._more():
                 self._at = len(self._text)
-                return True
-        self._at = found + mark.index("{")
-        return False
+                return
+        self._at = found.end()

@@ -1,33 +1,39 @@
-"""One module for each platform's exports. Each turns a record into the items of `items.py`."""
+"""One module for each platform, behind the `Platform` protocol. Nothing outside this package names one."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
-from moodgraph.io.platforms import bluesky, mastodon, x_api, x_archive, x_scrapers
-from moodgraph.io.platforms.items import Item, Json
+from moodgraph.io.platforms.bluesky import Bluesky
+from moodgraph.io.platforms.instagram import Instagram
+from moodgraph.io.platforms.mastodon import Mastodon
+from moodgraph.io.platforms.protocol import Paths, Platform
+from moodgraph.io.platforms.reddit import Reddit
+from moodgraph.io.platforms.telegram import Telegram
+from moodgraph.io.platforms.threads import Threads
+from moodgraph.io.platforms.tiktok import TikTok
+from moodgraph.io.platforms.x import X
+from moodgraph.io.platforms.youtube import YouTube
 
-
-class Format(NamedTuple):
-    platform: str
-    matches: Callable[[Json], bool]
-    read: Callable[[Json], Iterable[Item]]
-
-
-# In order: Zeeschuimer's envelope has `data`, as a v2 page does.
-FORMATS = [
-    Format("x", x_scrapers.is_zeeschuimer, x_scrapers.read_zeeschuimer),
-    Format("x", x_api.is_v1, x_api.read_v1),
-    Format("x", x_api.is_v2_page, x_api.read_v2_page),
-    Format("x", x_api.is_v2_flat, x_api.read_v2_flat),
-    Format("bluesky", bluesky.is_event, bluesky.read_event),
-    Format("bluesky", bluesky.is_view, bluesky.read_view),
-    Format("x", x_scrapers.is_snscrape, x_scrapers.read_snscrape),
-    Format("x", x_scrapers.is_apify, x_scrapers.read_apify),
-    Format("mastodon", mastodon.is_status, mastodon.read_status),
-    Format("mastodon", mastodon.is_activity, mastodon.read_activity),
-    Format("x", x_archive.is_post, x_archive.Archive().read),
+# The first format that matches reads a record. Threads' posts have all the fields of Instagram's.
+PLATFORMS: list[type[Platform]] = [
+    X,
+    Bluesky,
+    Mastodon,
+    Reddit,
+    YouTube,
+    Telegram,
+    TikTok,
+    Threads,
+    Instagram,
 ]
 
+# An account's key that is an id, and so cannot be compared with a handle.
+ACCOUNT_ID = r"^(\d+$|did:|https?://|(?i:uc)[\w-]{22}$|(user|channel)\d{5,}$)"
+# A link that shows as a quotation of the post. Its group is the handle of the post's author.
+QUOTE_LINK = r"(?i)(?-u:\b)(?:twitter|x)\.com/(\w{2,15})/status/\d"
 
-def format_of(record: object) -> Format | None:
-    return next((each for each in FORMATS if each.matches(record)), None) if type(record) is dict else None
+
+def personal_archives(names: Sequence[PurePosixPath]) -> tuple[Paths, Paths]:
+    """The files with posts in accounts' own archives, and the folders in which no other may be opened."""
+    wanted, closed = zip(*(platform.personal_archive(names) for platform in PLATFORMS), strict=True)
+    return set().union(*wanted), set().union(*closed)

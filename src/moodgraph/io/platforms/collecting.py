@@ -1,8 +1,9 @@
 """From a platform's items to rows of the posts table, and to the links that become edges."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import polars as pl
@@ -10,10 +11,10 @@ import polars as pl
 from moodgraph.io import limits
 from moodgraph.io.files import File
 from moodgraph.io.notices import Notices
-from moodgraph.io.platforms.items import Item, Link, Post, Ref
+from moodgraph.io.platforms.items import RECORD_FAULTS, Item, LeftOut, Link, Post, Ref
 from moodgraph.io.schema.dates import parse_times
-from moodgraph.io.schema.edges import LINKS, EdgeBuilder
-from moodgraph.io.schema.standard import POSTS, ROUNDED, report_rounded
+from moodgraph.io.schema.edges import LINKS, EdgeBuilder, post_key
+from moodgraph.io.schema.standard import POSTS, sound_ids
 from moodgraph.io.selection import Selection
 
 EXPORT_POSTS = pl.Schema(
@@ -27,19 +28,23 @@ EXPORT_POSTS = pl.Schema(
         "likes": pl.Int64(),
         "reposts": pl.Int64(),
         "platform": pl.String(),
+        "community": pl.String(),
+        "thread": pl.String(),
     }
 )
-# What a record with a missing field, or a field of the wrong type, raises in a platform's reader.
-RECORD_FAULTS = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-
-_ROUNDED = re.compile(ROUNDED)
+_RELATIONS = {
+    "repost": "repost_of",
+    "reply": "reply_to",
+    "quote": "quote_of",
+}  # The first one gives the kind.
 _LANGUAGES = {
     "in": "id",
     "iw": "he",
     "ji": "yi",
-    **dict.fromkeys(["und", "zxx", "art", "qme", "qst", "qam", "qct", "qht"]),
+    **dict.fromkeys(["un", "und", "zxx", "art", "qme", "qst", "qam", "qct", "qht"]),
 }
-_ROWS = pl.Schema({**EXPORT_POSTS, "entry": pl.UInt32()})
+_ROW, _KEY = "moodgraph post", "moodgraph key"
+_NO_REF = Ref()
 
 # A record's line or row, its platform, and its items (not yet read).
 Entry = tuple[int, str, Iterable[Item]]
@@ -50,159 +55,225 @@ Batch = tuple[Iterable[Entry], pl.DataFrame | None]
 @dataclass
 class Export:
     file: File
-    extras: list[str]  # Columns to carry over, such as the labels that someone added.
     batches: Callable[[Notices], Iterator[Batch]]
+    extras: pl.Schema = field(default_factory=pl.Schema)  # Columns to carry over, such as someone's labels.
     unit: str = "line"
+    # Columns in which two rows with one id must agree to be the same: two coders' labels are not a repeat.
+    identity: Sequence[str] = ()
+    day_first: bool | None = None
+    platforms: set[str] = field(default_factory=set)  # Those of the whole run.
 
     @property
     def schema(self) -> pl.Schema:
-        return pl.Schema({**EXPORT_POSTS, **dict.fromkeys(self.extras, pl.String())})
+        return pl.Schema({**EXPORT_POSTS, **self.extras})
 
 
-def _string(value: Any) -> str | None:
-    if type(value) is str or value is None:
-        return value or None
-    if type(value) not in (int, float):
-        raise TypeError
-    return str(value)
+class _SeenKeys:
+    """A set of 64-bit hashes at 8 bytes each: sorted runs, of which those of like size are merged."""
+
+    def __init__(self) -> None:
+        self._runs: list[pl.Series] = []
+
+    def add(self, keys: pl.Series) -> pl.Series:
+        """Which of the keys are new. A null always is."""
+        is_new = keys.is_first_distinct()
+        for run in self._runs:
+            is_new &= run.gather(run.search_sorted(keys).clip(upper_bound=len(run) - 1)) != keys
+        if len(added := keys.filter(is_new).drop_nulls()):
+            while self._runs and len(self._runs[-1]) <= len(added) and len(added) < 1 << 22:
+                added = added.append(self._runs.pop())
+            self._runs.append(added.sort())
+        return is_new | keys.is_null()
 
 
-def _count(value: Any) -> int | None:
-    return int(text) if (text := str(value).removesuffix(".0")).isdecimal() and len(text) < 18 else None
+@dataclass
+class _Held:
+    """Items of one platform that wait to become a frame."""
+
+    platform: str = ""
+    posts: list[Post] = field(default_factory=list)
+    entries: list[int] = field(default_factory=list)  # For each post, its row among the carried ones.
+    links: list[Link] = field(default_factory=list)
+    characters: int = 0
 
 
-class Harvest:
-    """One reading of any number of exports, in which each id is taken once."""
+def _strings(things: Sequence[Any], attribute: str, name: str) -> pl.Series:
+    values = list(map(attrgetter(attribute), things))
+    if not set(map(type, values)) <= {str, type(None)}:
+        values = [str(value) if type(value) in (str, int, float) else None for value in values]
+    cells = pl.Series(name, values, pl.String)
+    return cells.replace("", None) if cells.null_count() < len(cells) else cells
+
+
+def _count(name: str) -> pl.Expr:
+    return pl.col(name).str.strip_suffix(".0").cast(pl.Int64, strict=False)
+
+
+class Collector:
+    """One reading of any number of exports, in which each post of each platform is taken once."""
 
     def __init__(self, selection: Selection, notices: Notices, edges: EdgeBuilder | None) -> None:
         self._selection, self._notices, self._edges = selection, notices, edges
-        self._seen: set[int] = set()  # Hashes: half the memory of the ids themselves.
-        self._rows: list[tuple[Any, ...]] = []
-        self._links: list[tuple[Any, ...]] = []
-        self._found = self._characters = 0
+        self._seen: defaultdict[str, _SeenKeys] = defaultdict(_SeenKeys)
+        self._owners: dict[
+            str, str
+        ] = {}  # Only where there are several platforms: whose each account key is.
 
     def frames(self, export: Export) -> Iterator[pl.DataFrame]:
-        before = self._found
-        for entries, carried in export.batches(self._notices):
-            for index, (place, platform, items) in enumerate(entries):
+        held, carried, has_posts = _Held(), export.extras.to_frame(), False
+        for entries, more in export.batches(self._notices):
+            for index, (place, platform, items) in enumerate(entries, carried.height):
+                if platform and platform != held.platform:
+                    yield from self._flush(export, held, carried if more is None else carried.vstack(more))
+                    held = _Held(platform)
                 try:
                     for item in items:
-                        self._add(item, platform, index)
+                        if type(item) is Post:
+                            held.characters += len(item.text + "")  # Adding refuses what is not text.
+                            held.posts.append(item)
+                            held.entries.append(index)
+                            has_posts = True
+                        elif isinstance(item, Link):
+                            held.links.append(item)
+                        elif isinstance(item, LeftOut):
+                            self._notices.leave_out(item.reason)
                 except RECORD_FAULTS:
                     where = f"{export.file.name}, {export.unit} {place}"
                     self._notices.record(f"{where}: a record with a missing or odd field was skipped.")
-            is_full = (
-                len(self._rows) + len(self._links) > limits.FRAME_ROWS
-                or self._characters > limits.BLOCK_BYTES
-            )
-            if is_full or carried is not None:
-                yield self._flush(carried)
-        if self._found == before and export.file.named:
+            carried = carried if more is None else carried.vstack(more)
+            size = held.characters + carried.estimated_size()
+            if len(held.posts) + len(held.links) > limits.FRAME_ROWS // 2 or size > limits.BLOCK_BYTES:
+                yield from self._flush(export, held, carried)
+                held, carried = _Held(held.platform), carried.clear()
+        yield from self._flush(export, held, carried)
+        if not has_posts and export.file.named:
             self._notices.add(f"{export.file.name} holds no posts.")
-        if self._rows or self._links:
-            yield self._flush(None)
 
-    def _add(self, item: Item, platform: str, index: int) -> None:
-        if isinstance(item, Post):
-            self._add_post(item, platform, index)
-        elif isinstance(item, Link):
-            self._add_link(item)
-        else:
-            self._notices.count(item.reason)
-
-    def _id(self, value: Any) -> str | None:
-        if value is None or (type(value) is str and (value.isdigit() or value[:1].isalpha())):
-            return value
-        text = _string(value)
-        if text and _ROUNDED.match(text):
-            report_rounded(pl.Series("id", [text]), self._notices)
-            return None
-        return None if text == "-1" else text
-
-    def _is_new(self, key: object) -> bool:
-        before = len(self._seen)
-        self._seen.add(hash(key))
-        return len(self._seen) > before
-
-    def _ends(self, source: Ref, target: Ref) -> tuple[str | None, ...]:
-        accounts = (
-            self._id(source.account),
-            _string(source.handle),
-            self._id(target.account),
-            _string(target.handle),
+    def _flush(self, export: Export, held: _Held, carried: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        self._notices.leave_out(
+            "Likes, follows and reposts with no text, which give only edges", len(held.links)
         )
-        return *accounts, self._id(target.post)
-
-    def _add_link(self, link: Link) -> None:
-        self._notices.count("Likes, follows and reposts with no text, which give only edges")
-        if self._edges is not None:
-            ends = self._ends(link.source, link.target)
-            if self._is_new(link.id or (*ends, link.relation)):
-                time = _string(link.created_at) if self._selection.by_time else None
-                self._links.append((*ends, link.relation, None, time))
-
-    def _add_post(self, post: Post, platform: str, index: int) -> None:
-        if type(post.text) is not str:
-            raise TypeError
-        self._found += 1
-        self._characters += len(post.text)
-        if post.repost:  # Whatever else it carries is the original's.
-            post.reply, post.quote, post.mentions = None, None, ()
-        key, lang = self._id(post.id), _string(post.lang)
-        lang = lang and lang.partition("-")[0].lower()
-        handle = _string(post.author.handle)
-        row = (
-            key,
-            post.text,
-            self._id(post.author.account) or (handle and handle.lower()),
-            _string(post.created_at),
-            _LANGUAGES.get(lang or "", lang),
-            "repost" if post.repost else "reply" if post.reply else "quote" if post.quote else "post",
-            handle,
-            post.truncated,
-            post.reply and self._id(post.reply.post),
-            post.quote and self._id(post.quote.post),
-            post.repost and self._id(post.repost.post),
-            _count(post.likes),
-            _count(post.reposts),
-            platform,
-            index,
-        )
-        links = list(self._post_links(post)) if self._edges is not None else []
-        if key is not None and not self._is_new(key):
-            self._notices.count("Repeated ids left out")
+        if self._edges is not None and held.links:
+            self._edges.add_links(self._lone_links(export, held), None, held.platform)
+        if not held.posts:
             return
-        self._links += links
-        self._rows.append(row)
-
-    def _post_links(self, post: Post) -> Iterator[tuple[Any, ...]]:
-        for relation, target in (("repost", post.repost), ("reply", post.reply), ("quote", post.quote)):
-            if target:
-                yield *self._ends(post.author, target), relation, len(self._rows), None
-        for target in post.mentions:
-            yield *self._ends(post.author, target), "mention", len(self._rows), None
-
-    def _flush(self, carried: pl.DataFrame | None) -> pl.DataFrame:
-        posts = _frame(self._rows, _ROWS).with_row_index("row")
-        links = _frame(self._links, pl.Schema({**LINKS, "created_at": POSTS["created_at"]}))
-        self._rows, self._links, self._characters = [], [], 0
+        posts = self._posts(export, held)
+        if export.extras:
+            posts = posts.hstack(carried[held.entries])
+        key = pl.struct(_KEY, *export.identity).hash() if export.identity else pl.col(_KEY)
+        is_new = self._seen[held.platform].add(
+            posts.select(pl.when(pl.col("id").is_not_null()).then(key)).to_series()
+        )
+        self._notices.leave_out("Repeated ids left out", int((~is_new).sum()))
+        posts = posts.filter(is_new)
         kept = self._selection.apply(posts, "text", lambda: posts["created_at"], self._notices)
-        rows, entries = kept["row"], kept["entry"]
         self._notices.count(
             "Posts whose text is cut short in the export (see `truncated`)", int(kept["truncated"].sum())
         )
         if self._edges is not None:
-            in_time = self._selection.in_time(links["created_at"]).fill_null(True)
-            chosen = links.filter(in_time, pl.col("row").is_null() | pl.col("row").is_in(rows.implode()))
-            self._edges.add_links(chosen.drop("created_at"), posts)
-        kept = kept.drop("row", "entry")
-        return kept if carried is None else kept.hstack(carried[entries])
+            links = self._post_links(export, held, kept)
+            self._edges.add_links(links, posts.select("author", "author_handle", key=_KEY), held.platform)
+        yield kept.drop(_ROW, _KEY)
 
+    def _ids(self, things: Sequence[Any], attribute: str, name: str) -> pl.Series:
+        ids = _strings(things, attribute, name)
+        return sound_ids(ids, self._notices).replace("-1", None) if ids.null_count() < len(ids) else ids
 
-def _frame(rows: list[tuple[Any, ...]], schema: pl.Schema) -> pl.DataFrame:
-    if not rows:
-        return schema.to_frame()
-    frame = pl.DataFrame(
-        dict(zip(schema, zip(*rows, strict=True), strict=True)), {**schema, "created_at": pl.String}
-    )
-    return frame.with_columns(parse_times(frame["created_at"], day_first=None))
+    def _apart(self, accounts: pl.Series, export: Export, platform: str) -> pl.Series:
+        """Two platforms can have the same key. The one that comes later gets its name before it."""
+        if len(export.platforms) < 2:
+            return accounts
+        taken = [
+            key
+            for key in accounts.drop_nulls().unique()
+            if self._owners.setdefault(key.lower(), platform) != platform
+        ]
+        return accounts.replace(taken, [f"{platform}:{key}" for key in taken]) if taken else accounts
+
+    def _times(self, things: Sequence[Any], export: Export) -> pl.Series:
+        cells = _strings(things, "created_at", "created_at")
+        times = parse_times(cells, export.day_first)
+        self._notices.count(
+            "Times that could not be read and were left empty", times.null_count() - cells.null_count()
+        )
+        return times
+
+    def _posts(self, export: Export, held: _Held) -> pl.DataFrame:
+        posts = held.posts
+        for post in posts:
+            if post.repost:  # Whatever else it carries is the original's.
+                post.reply, post.quote, post.mentions = None, None, ()
+        handles = _strings(posts, "author.handle", "author_handle")
+        authors = self._ids(posts, "author.account", "author").fill_null(handles.str.to_lowercase())
+        columns = [
+            *(self._ids(posts, name, name) for name in ("id", "thread")),
+            *(_strings(posts, name, name) for name in ("lang", "likes", "reposts", "community", "scope")),
+            pl.Series("text", [post.text for post in posts], pl.String),
+            self._apart(authors, export, held.platform),
+            handles,
+            self._times(posts, export),
+            pl.Series("truncated", [post.truncated for post in posts], pl.Boolean),
+            pl.Series(
+                "kind",
+                [
+                    "repost" if p.repost else "reply" if p.reply else "quote" if p.quote else "post"
+                    for p in posts
+                ],
+            ),
+        ]
+        for relation, name in _RELATIONS.items():
+            refs = list(map(attrgetter(relation), posts))
+            nothing = pl.Series(name, dtype=pl.String).clear(len(posts))
+            columns.append(
+                self._ids([ref or _NO_REF for ref in refs], "post", name) if any(refs) else nothing
+            )
+        frame = pl.DataFrame(columns).with_columns(
+            pl.col("lang").str.replace("-.*", "").str.to_lowercase().replace(_LANGUAGES),
+            _count("likes"),
+            _count("reposts"),
+            post_key(pl.col("id"), pl.col("scope")).alias(_KEY),
+            platform=pl.lit(held.platform),
+        )
+        return frame.select(*EXPORT_POSTS, _KEY).with_row_index(_ROW)
+
+    def _ends(self, refs: Sequence[Ref], end: str, export: Export, platform: str) -> pl.DataFrame:
+        accounts = self._apart(self._ids(refs, "account", end), export, platform)
+        return pl.DataFrame([accounts, _strings(refs, "handle", f"{end}_handle")])
+
+    def _targets(self, refs: Sequence[Ref], export: Export, platform: str) -> pl.DataFrame:
+        return self._ends(refs, "target", export, platform).with_columns(
+            target_post=post_key(
+                pl.lit(self._ids(refs, "post", "id")), pl.lit(_strings(refs, "scope", "scope"))
+            )
+        )
+
+    def _post_links(self, export: Export, held: _Held, kept: pl.DataFrame) -> pl.DataFrame:
+        posts, rows = [held.posts[row] for row in kept[_ROW].to_list()], list[int]()
+        refs, relations = list[Ref](), list[str]()
+        for row, post in enumerate(posts):
+            for relation, ref in (("repost", post.repost), ("reply", post.reply), ("quote", post.quote)):
+                if ref:
+                    refs.append(ref)
+                    relations.append(relation)
+                    rows.append(row)
+            if post.mentions:
+                refs += post.mentions
+                relations += ["mention"] * len(post.mentions)
+                rows += [row] * len(post.mentions)
+        if not refs:
+            return LINKS.to_frame()
+        sources = kept.select(source="author", source_handle="author_handle")[rows]
+        return sources.hstack(self._targets(refs, export, held.platform)).with_columns(
+            relation=pl.Series(relations), row=pl.Series(rows, dtype=pl.UInt64)
+        )
+
+    def _lone_links(self, export: Export, held: _Held) -> pl.DataFrame:
+        sources = self._ends([link.source for link in held.links], "source", export, held.platform)
+        links = sources.hstack(self._targets([link.target for link in held.links], export, held.platform))
+        links = links.with_columns(_strings(held.links, "relation", "relation"))
+        ids = _strings(held.links, "id", "id")
+        keys = links.select(pl.when(ids.is_null()).then(pl.struct(pl.all()).hash()).otherwise(ids.hash()))
+        keep = self._seen[held.platform].add(keys.to_series())
+        if self._selection.by_time:
+            keep &= self._selection.in_time(self._times(held.links, export)).fill_null(True)
+        return links.filter(keep)

@@ -5,7 +5,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from moodgraph.io.notices import NOT_POSTS
+
 Json = dict[str, Any]
+# What a record with a missing field, or a field of the wrong type, raises in a platform's reader.
+RECORD_FAULTS = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 class Ref(Struct, gc=False):
@@ -14,6 +18,7 @@ class Ref(Struct, gc=False):
     account: Any = None
     handle: Any = None
     post: Any = None
+    scope: str = ""  # As in `Post`.
 
 
 class Post(Struct, gc=False):
@@ -29,6 +34,9 @@ class Post(Struct, gc=False):
     truncated: bool = False
     likes: Any = None
     reposts: Any = None
+    community: Any = None
+    thread: Any = None
+    scope: str = ""  # Where a platform numbers several sorts of post apart, which sort this is.
 
 
 class Link(Struct, gc=False):
@@ -50,7 +58,7 @@ Item = Post | Link | LeftOut
 ADVERT = LeftOut("Adverts left out")
 PRIVATE = LeftOut("Private posts left out")
 DELETED = LeftOut("Deleted records left out")
-NOT_A_POST = LeftOut("Records that are not posts")
+NOT_A_POST = LeftOut(NOT_POSTS)
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -60,3 +68,8 @@ def dig(value: Any, *keys: str) -> Any:
             return None
         value = value.get(key)
     return value
+
+
+def is_set(flag: Any) -> bool:
+    """A flag of JSON, or of a table as Python, R, 4CAT or a spreadsheet writes it."""
+    return flag is True or (bool(flag) and str(flag).lower() in ("true", "yes", "1", "1.0"))

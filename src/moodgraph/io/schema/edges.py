@@ -1,18 +1,43 @@
 """The edges table: from the links in exports, from the handles in plain posts, or from a table of edges."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field
+
 import polars as pl
 
 from moodgraph.errors import InputError
 from moodgraph.io.formats.tables import as_text
 from moodgraph.io.notices import Notices
+from moodgraph.io.platforms import QUOTE_LINK
 from moodgraph.io.schema.columns import find_column, is_text_name, listed
 from moodgraph.io.schema.standard import sound_ids
+from moodgraph.reposts import IS_REPOST, after_repost_prefix
 
 EDGES = pl.Schema({"source": pl.String, "target": pl.String, "relation": pl.String, "weight": pl.Float64})
-_ENDS = ("source", "source_handle", "target", "target_handle", "target_post", "relation")
-# `row` is the place in its frame of the post that made the link.
-LINKS = pl.Schema({**dict.fromkeys(_ENDS, pl.String()), "row": pl.UInt32()})
+_RELATION = pl.Enum(["repost", "reply", "quote", "mention", "like", "follow", "block"])
+# `target_post` is a `post_key`. `row` is the place in its frame of the post that made the link.
+LINKS = pl.Schema(
+    {
+        **dict.fromkeys(["source", "source_handle", "target", "target_handle"], pl.String()),
+        "target_post": pl.UInt64(),
+        "relation": _RELATION,
+        "row": pl.UInt64(),
+    }
+)
+_NAMES = pl.Schema({"account": pl.String(), "handle": pl.String()})
+_AUTHORS = pl.Schema({"key": pl.UInt64(), "account": pl.String()})
 _HANDLE = r"\B@\w+(?:[.@-]\w+)*"
+
+
+def post_key(id: pl.Expr, scope: pl.Expr | None = None) -> pl.Expr:
+    """Eight bytes that stand for a post within its platform."""
+    scoped = id if scope is None else pl.concat_str(scope.fill_null(""), id)
+    return pl.when(id.is_not_null()).then(scoped.hash())
+
+
+def _bare(names: pl.Expr) -> pl.Expr:
+    """Without its @, a name joins to other tables, and a spreadsheet does not take it for a formula."""
+    return names.str.strip_chars_start("@").replace("", None)
 
 
 def is_edges_table(frame: pl.DataFrame) -> bool:
@@ -28,7 +53,7 @@ def standard_edges(frame: pl.DataFrame, notices: Notices) -> pl.DataFrame:
         )
     source, target = (sound_ids(frame[name], notices) for name in ends)
     edges = pl.DataFrame({"source": source, "target": target}).with_columns(
-        relation=pl.lit("link"), weight=1.0
+        _bare(pl.all()), relation=pl.lit("link"), weight=1.0
     )
     if name := find_column(frame, "relation", required=False):
         edges = edges.with_columns(
@@ -61,96 +86,134 @@ def _weights(given: pl.Series) -> pl.Series:
     return weights.fill_null(1.0)
 
 
+@dataclass
+class _Graph:
+    """What is known of one platform: links, each handle's account, and each post's author."""
+
+    links: list[pl.DataFrame] = field(default_factory=lambda: [LINKS.to_frame()])
+    names: list[pl.DataFrame] = field(default_factory=lambda: [_NAMES.to_frame()])
+    authors: list[pl.DataFrame] = field(default_factory=lambda: [_AUTHORS.to_frame()])
+
+
 class EdgeBuilder:
     """Collects links, and at the end resolves those that name only a handle or only a post."""
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
-        self._links = [LINKS.to_frame().cast({"row": pl.UInt64})]
-        self._authors = [pl.DataFrame(schema=dict.fromkeys(["id", "author", "author_handle"], pl.String))]
+        self._graphs: defaultdict[str, _Graph] = defaultdict(_Graph)
         self._rows = 0
 
-    def add_links(self, links: pl.DataFrame, posts: pl.DataFrame) -> None:
-        self._links.append(links.with_columns(pl.col("row").cast(pl.UInt64) + self._rows))
-        self._authors.append(posts.select("id", "author", "author_handle"))
-        self._rows += posts.height
+    @property
+    def has_exports(self) -> bool:
+        """Whether any of the posts so far came from a platform's export, as against a plain table."""
+        return any(self._graphs)
+
+    def add_links(self, links: pl.DataFrame, posts: pl.DataFrame | None, platform: str = "") -> None:
+        """`links` has columns of `LINKS`. `posts` has the `key`, `author` and `author_handle` of a frame."""
+        graph = self._graphs[platform]
+        links = pl.concat([LINKS.to_frame(), links.cast({"relation": _RELATION})], how="diagonal_relaxed")
+        names = [links.select(account=end, handle=f"{end}_handle") for end in ("source", "target")]
+        if posts is not None:
+            names.insert(0, posts.select(account="author", handle="author_handle"))
+            graph.authors.append(posts.select("key", account="author").drop_nulls())
+        graph.names.append(pl.concat(names).drop_nulls().unique(maintain_order=True))
+        graph.authors.append(links.select(key="target_post", account="target").drop_nulls())
+        graph.links.append(links.with_columns(pl.col("row") + self._rows))
+        self._rows += 0 if posts is None else posts.height
 
     def add_plain_posts(self, posts: pl.DataFrame) -> None:
-        """A table that is no export has only its text to go on: `RT @name`, and `@name`."""
+        """A table that is no export has its text to go on, and any `reply_to`, `repost_of` and `quote_of`."""
         handle = find_column(posts.drop("author"), "handle", required=False)
-        own = (
-            as_text(posts[handle]).str.strip_prefix("@") if handle else pl.col("author").str.strip_prefix("@")
-        )
-        posts = posts.with_columns(author_handle=own)
         text, kind = pl.col("text"), pl.col("kind")
-        reposted = text.str.extract(rf"^\s*RT ({_HANDLE})")
-        replied = pl.when(kind == "reply").then(text.str.extract(rf"^\s*({_HANDLE})"))
-        mentioned = pl.when(kind != "repost").then(text.str.extract_all(_HANDLE))
-        rows = posts.select("author", "author_handle", "text", "kind").with_row_index("row")
-        links = [
-            rows.select(
-                target_handle=target,
-                relation=pl.lit(relation),
+        rows = posts.select(
+            "text",
+            "kind",
+            key=post_key(pl.col("id")),
+            author=_bare(pl.col("author")),
+            author_handle=_bare(pl.lit(as_text(posts[handle])) if handle else pl.col("author")),
+        ).with_row_index("row")
+
+        def links(relation: str, handles: pl.Expr, column: str | None = None) -> pl.DataFrame:
+            ids = sound_ids(posts[column], Notices()) if column in posts.columns else None
+            return rows.select(
+                "row",
                 source="author",
-                source_handle="author_handle",
-                row="row",
+                target_handle=handles,
+                target_post=pl.lit(None, pl.UInt64) if ids is None else post_key(pl.lit(ids)),
+                relation=pl.lit(relation),
             )
-            for relation, target in (("repost", reposted), ("reply", replied), ("mention", mentioned))
-        ]
-        links[2] = links[2].explode("target_handle")
-        found = pl.concat([LINKS.to_frame(), *links], how="diagonal").drop_nulls(["target_handle", "source"])
-        self.add_links(found.with_columns(pl.col("target_handle").str.strip_prefix("@")), posts)
+
+        is_own = ~IS_REPOST
+        found = pl.concat(
+            [
+                links("repost", after_repost_prefix(text).str.extract(f"^({_HANDLE})"), "repost_of"),
+                links(
+                    "reply", pl.when(kind == "reply").then(text.str.extract(rf"^\s*({_HANDLE})")), "reply_to"
+                ),
+                links("quote", pl.when(is_own).then(text.str.extract(QUOTE_LINK)), "quote_of"),
+                links("mention", pl.when(is_own).then(text.str.extract_all(_HANDLE))).explode(
+                    "target_handle"
+                ),
+            ]
+        )
+        has_target = pl.col("target_handle").is_not_null() | pl.col("target_post").is_not_null()
+        found = found.filter(has_target, pl.col("source").is_not_null())
+        self.add_links(found.with_columns(_bare(pl.col("target_handle"))), rows)
+
+    def handles(self) -> pl.DataFrame:
+        """Each `account` with each `handle` that it was seen under, as a link's end or as an author."""
+        names = [frame for graph in self._graphs.values() for frame in graph.names]
+        return pl.concat([_NAMES.to_frame(), *names]).unique(maintain_order=True)
 
     def table(self) -> pl.DataFrame:
-        links, authors = pl.concat(self._links), pl.concat(self._authors)
-        links = links.with_columns(pl.col("source_handle", "target_handle").str.to_lowercase())
-        named = [
-            authors.select(key=pl.col("author_handle").str.to_lowercase(), account="author"),
-            links.select(key="source_handle", account="source"),
-            links.select(key="target_handle", account="target"),
-        ]
-        posted = [
-            authors.select(key="id", account="author"),
-            links.select(key="target_post", account="target"),
-        ]
-        for end, key, known in [
-            ("target", "target_post", posted),
-            ("target", "target_handle", named),
-            ("source", "source_handle", named),
-        ]:
-            links = _resolved(links, end, key, known)
-        links = links.with_columns(pl.coalesce("source", "source_handle"))
-        by_handle = links.select(
-            (pl.col("target").is_null() & pl.col("target_handle").is_not_null()).sum()
-        ).item()
-        whole = links.with_columns(target=pl.coalesce("target", "target_handle")).drop_nulls(
-            ["source", "target"]
-        )
-        self._notices.count("Links whose target is known only by its handle", by_handle)
+        """One row for each source, target and relation, with the number of links as its weight."""
+        # A plain table names no platform, so beside one platform's exports it is taken to be of that one.
+        is_mixed = len(self._graphs.keys() - {""}) > 1
+        groups = [[name] for name in self._graphs] if is_mixed else [list(self._graphs)]
+        return pl.concat(self._edges(platforms) for platforms in groups)
+
+    def _edges(self, platforms: list[str]) -> pl.DataFrame:
+        graphs = [_Graph(), *(self._graphs[platform] for platform in platforms)]
+        names = pl.concat(frame for graph in graphs for frame in graph.names)
+        names = names.select("account", key=pl.col("handle").str.to_lowercase())
+        links = pl.concat(frame for graph in graphs for frame in graph.links)
+        authors = pl.concat(frame for graph in graphs for frame in graph.authors)
+        targets = _filled(links["target"], links["target_post"], authors)
+        handles = {end: links[f"{end}_handle"].str.to_lowercase() for end in ("source", "target")}
+        targets = _filled(targets, handles["target"], names)
+        by_handle = targets.is_null() & handles["target"].is_not_null()
+        if others := [graph for name, graph in self._graphs.items() if name not in platforms]:
+            taken = pl.concat(
+                frame["account"] for graph in others for frame in graph.names
+            ).str.to_lowercase()
+            is_taken = handles["target"].is_in(taken.implode()).fill_null(False)
+            handles["target"] = (f"{platforms[0] or 'table'}:" + handles["target"]).zip_with(
+                is_taken, handles["target"]
+            )
+        whole = links.select(
+            "relation",
+            "row",
+            source=_filled(links["source"], handles["source"], names).fill_null(handles["source"]),
+            target=targets.fill_null(handles["target"]),
+        ).drop_nulls(["source", "target"])
+        self._notices.count("Links whose target is known only by its handle", int(by_handle.sum()))
         self._notices.count("Links left out because an account is unknown", links.height - whole.height)
+        whole = whole.filter(pl.col("source") != pl.col("target"))
         # A post's mention of the account that it answers, or a second mention of one, is not another link.
-        tie = pl.struct("row", "target", is_quote=pl.col("relation") == "quote")
-        whole = whole.select("source", "target", "relation", "row").filter(
-            pl.col("source") != pl.col("target")
-        )
-        in_post = pl.col("row").is_not_null()
-        once = pl.concat([whole.filter(in_post).filter(tie.is_first_distinct()), whole.filter(~in_post)])
+        tie = pl.struct("row", "target", is_quote=pl.col("relation") == "quote").hash()
+        once = whole.filter(pl.col("row").is_null() | tie.is_first_distinct())
         return (
-            once.group_by("source", "target", "relation", maintain_order=True)
+            once.sort("row", nulls_last=True, maintain_order=True)
+            .group_by("source", "target", "relation", maintain_order=True)
             .len("weight")
-            .cast({"weight": pl.Int64})
+            .cast({"relation": pl.String, "weight": pl.Int64})
         )
 
 
-def _resolved(links: pl.DataFrame, end: str, key: str, known: list[pl.DataFrame]) -> pl.DataFrame:
-    """Fill the gaps in the column `end` by looking up the column `key`."""
-    gaps = pl.when(pl.col(end).is_null()).then(pl.col(key))
-    wanted = links.select(gaps.drop_nulls().unique()).to_series()
-    table = (
-        pl.concat(known)
-        .filter(pl.col("key").is_in(wanted.implode()))
-        .drop_nulls()
-        .unique("key", keep="first")
-    )
-    found = gaps.replace_strict(table["key"], table["account"], default=None, return_dtype=pl.String)
-    return links.with_columns(pl.coalesce(end, found))
+def _filled(accounts: pl.Series, keys: pl.Series, known: pl.DataFrame) -> pl.Series:
+    """Fill the gaps in `accounts` by looking up their `keys`."""
+    gaps = keys.set(accounts.is_not_null(), None).to_frame("key")
+    if gaps["key"].null_count() == gaps.height:
+        return accounts
+    table = known.join(gaps, on="key", how="semi", maintain_order="left").unique("key", keep="first")
+    return accounts.fill_null(gaps.join(table, on="key", how="left", maintain_order="left")["account"])

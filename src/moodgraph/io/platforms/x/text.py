@@ -1,4 +1,4 @@
-"""What all of X's formats share: how text is escaped, cut and prefixed."""
+"""What all of X's formats share: how text is cut and prefixed."""
 
 import re
 from collections.abc import Iterable
@@ -11,10 +11,6 @@ _WIDE = re.compile("[^\0-\u10ff]")  # X counts these twice.
 _STATUS_LINK = re.compile(
     r"https?://(?:\w+\.)?(?:twitter|x)\.com/(?:i/web|i|(\w+))/status(?:es)?/(\d+)/?(?:[?#]|$)"
 )
-
-
-def unescape(text: str) -> str:
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if "&" in text else text
 
 
 def looks_cut(text: str, limit: int = 280) -> bool:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from moodgraph.io.platforms.items import NOT_A_POST, Item, Json, Link, Post, Ref, dig
-from moodgraph.io.platforms.x_api import v1_post
-from moodgraph.io.platforms.x_text import linked_post, settle_repost
+from moodgraph.io.platforms.items import NOT_A_POST, PRIVATE, Item, Json, Link, Post, Ref, dig
+from moodgraph.io.platforms.x.api import is_circle_post, v1_post
+from moodgraph.io.platforms.x.text import linked_post, settle_repost
 
 _LEADING_HANDLES = re.compile(r"^(?:@\w+\s+)+")
 _LINK = re.compile(r"https?://\S+")
@@ -23,10 +23,16 @@ def _opening(text: str) -> str:
 
 
 class Archive:
-    """Posts hold neither their author nor their long text: `context` is account.js and note-tweet.js."""
+    """Posts do not say who wrote them, what their long text is or who could see them. Other files do.
 
-    def __init__(self, context: Iterable[Json] = ()) -> None:
+    `context` is the records of account.js, note-tweet.js and twitter-circle-tweet.js. Where the last of
+    these is read in its own right too, `counts_circle` is false, so that its posts are not counted twice.
+    """
+
+    def __init__(self, context: Iterable[Json] = (), counts_circle: bool = True) -> None:
         self.owner = Ref()
+        self._circle: set[str] = set()
+        self._counts_circle = counts_circle
         self._notes: defaultdict[str, list[tuple[datetime, Json]]] = defaultdict(list)
         for record in context:
             if account := record.get("account"):
@@ -34,10 +40,16 @@ class Archive:
             elif note := record.get("noteTweet"):
                 written = datetime.fromisoformat(note["createdAt"])
                 self._notes[_opening(note["core"]["text"])].append((written, note["core"]))
+            elif tweet := record.get("tweet"):
+                self._circle.add(tweet.get("id_str") or tweet["id"])
 
     def read(self, record: Json) -> Iterator[Item]:
         if "tweet" in record or "full_text" in record:
-            yield self._post(record.get("tweet", record))
+            post = self._post(tweet := record.get("tweet", record))
+            if post.id not in self._circle:
+                yield PRIVATE if is_circle_post(tweet) else post
+            elif self._counts_circle:
+                yield PRIVATE
         elif like := record.get("like"):
             link = linked_post([like.get("expandedUrl")]) or Ref()
             yield Link(self.owner, Ref(None, link.handle, like["tweetId"]), "like")

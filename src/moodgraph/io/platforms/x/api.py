@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator
 
-from moodgraph.io.platforms.items import NOT_A_POST, Item, Json, Link, Post, Ref, dig
-from moodgraph.io.platforms.x_text import linked_post, looks_cut, settle_repost, unescape
+from moodgraph.io.platforms.items import NOT_A_POST, PRIVATE, Item, Json, Link, Post, Ref, dig
+from moodgraph.io.platforms.text import unescape
+from moodgraph.io.platforms.x.text import linked_post, looks_cut, settle_repost
 
 _V2_PAGE_KEYS = {"includes", "matching_rules", "__twarc"}
-_V2_ONLY_KEYS = {"referenced_tweets", "edit_history_tweet_ids", "public_metrics", "reply_settings", "__twarc"}
+_V2_ONLY_KEYS = {
+    "referenced_tweets",
+    "referenced_posts",
+    "edit_history_tweet_ids",
+    "edit_history_post_ids",
+    "note_post",
+    "public_metrics",
+    "reply_settings",
+    "__twarc",
+}
 _V2_KEYS = {
     "id",
     "text",
@@ -20,7 +30,7 @@ _V2_KEYS = {
 
 
 def is_v1(record: Json) -> bool:
-    if "statuses" in record and "search_metadata" in record:
+    if "search_metadata" in record and "statuses" in record:
         return True
     has_text = "text" in record or "full_text" in record
     return has_text and "id_str" in record and "created_at" in record and type(record.get("user")) is dict
@@ -28,6 +38,15 @@ def is_v1(record: Json) -> bool:
 
 def _v1_account(user: Json | None) -> Ref:
     return Ref(user.get("id_str") or user.get("id"), user.get("screen_name")) if user else Ref()
+
+
+def is_circle_post(tweet: Json) -> bool:
+    """One that only the author's Circle could see."""
+    return (
+        tweet.get("limited_actions") == "limit_trusted_friends_tweet"
+        or bool(tweet.get("trusted_friends_info_result"))
+        or bool(tweet.get("ext_trusted_friends_metadata"))
+    )
 
 
 def v1_post(tweet: Json, author: Ref) -> Post:
@@ -38,6 +57,8 @@ def v1_post(tweet: Json, author: Ref) -> Post:
     post.mentions = [_v1_account(user) for user in dig(whole, "entities", "user_mentions") or ()]
     post.truncated = (whole is tweet and tweet.get("truncated") is True) or looks_cut(text)
     post.likes, post.reposts = tweet.get("favorite_count"), tweet.get("retweet_count")
+    post.community = tweet.get("community_id_str") or tweet.get("community_id")
+    post.thread = tweet.get("conversation_id_str")
     parent = tweet.get("in_reply_to_status_id_str") or tweet.get("in_reply_to_status_id")
     account = tweet.get("in_reply_to_user_id_str") or tweet.get("in_reply_to_user_id")
     if parent:  # An account alone only means that the post starts with its handle.
@@ -53,12 +74,13 @@ def read_v1(record: Json) -> Iterator[Item]:
     for tweet in record.get("statuses", [record]):
         inner = tweet.get("retweeted_status")
         original = v1_post(inner, _v1_account(inner.get("user"))) if inner else None
-        yield settle_repost(v1_post(tweet, _v1_account(tweet["user"])), original)
+        post = settle_repost(v1_post(tweet, _v1_account(tweet["user"])), original)
+        yield PRIVATE if is_circle_post(tweet) else post
 
 
 def is_v2_page(record: Json) -> bool:
     meta, data = record.get("meta"), record.get("data")
-    if type(meta) is dict and ("result_count" in meta or "total_tweet_count" in meta):
+    if type(meta) is dict and meta.keys() & {"result_count", "total_tweet_count", "total_post_count"}:
         return True
     first = data[0] if type(data) is list and data else data
     return type(first) is dict and not (_V2_PAGE_KEYS.isdisjoint(record) and _V2_ONLY_KEYS.isdisjoint(first))
@@ -80,7 +102,8 @@ def _v2_post(
         account = tweet.get("author_id") or dig(tweet, "author", "id")
         return Ref(account, handles.get(account) or dig(tweet, "author", "username"), tweet["id"])
 
-    note = tweet.get("note_tweet")
+    # X has renamed the fields that had "tweet" in their names.
+    note = tweet.get("note_tweet") or tweet.get("note_post")
     text = note["text"] if note else unescape(tweet["text"])
     post = Post(tweet["id"], text, author(tweet), tweet.get("created_at"), tweet.get("lang"))
     post.truncated = not note and looks_cut(text)
@@ -89,11 +112,15 @@ def _v2_post(
     mentions = dig(note, "entities", "mentions") or dig(tweet, "entities", "mentions") or ()
     post.mentions = [Ref(user.get("id"), user.get("username")) for user in mentions]
     if metrics := tweet.get("public_metrics"):
-        post.likes, post.reposts = metrics.get("like_count"), metrics.get("retweet_count")
+        post.likes, post.reposts = (
+            metrics.get("like_count"),
+            metrics.get("retweet_count", metrics.get("repost_count")),
+        )
+    post.community, post.thread = tweet.get("community_id"), tweet.get("conversation_id")
     original = None
-    for reference in tweet.get("referenced_tweets") or ():
+    for reference in tweet.get("referenced_tweets") or tweet.get("referenced_posts") or ():
         other = included.get(reference["id"], reference)
-        if reference["type"] == "retweeted":
+        if reference["type"] in ("retweeted", "reposted"):
             post.repost = author(other)
             original = _v2_post(other, handles, included, is_context=True) if "text" in other else None
         elif reference["type"] == "quoted":
@@ -113,7 +140,8 @@ def _v2_post(
 def read_v2_page(page: Json) -> Iterator[Item]:
     data = page.get("data") or []
     handles = {user["id"]: user.get("username") for user in dig(page, "includes", "users") or ()}
-    included = {tweet["id"]: tweet for tweet in dig(page, "includes", "tweets") or ()}
+    context = dig(page, "includes", "tweets") or dig(page, "includes", "posts") or ()
+    included = {tweet["id"]: tweet for tweet in context}
     # twarc notes the address that it asked, which for a list of followers names whose they are.
     *_, owner, listing = ["", "", *str(dig(page, "__twarc", "url")).partition("?")[0].split("/")]
     for entry in [data] if type(data) is dict else data:

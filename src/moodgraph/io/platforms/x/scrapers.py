@@ -2,24 +2,30 @@
 
 from collections.abc import Iterator
 
-from moodgraph.io.platforms.items import ADVERT, NOT_A_POST, Item, Json, LeftOut, Post, Ref, dig
-from moodgraph.io.platforms.x_api import v1_post
-from moodgraph.io.platforms.x_text import looks_cut, settle_repost, unescape
+from moodgraph.io.platforms.items import ADVERT, NOT_A_POST, PRIVATE, Item, Json, Post, Ref, dig
+from moodgraph.io.platforms.text import unescape
+from moodgraph.io.platforms.x.api import is_circle_post, v1_post
+from moodgraph.io.platforms.x.text import looks_cut, settle_repost
 
 
-def is_zeeschuimer(record: Json) -> bool:
-    return "source_platform" in record and "item_id" in record and "data" in record
+def _unwrapped(result: Json | None) -> Json:
+    return result.get("tweet", result) if result else {}
 
 
-def _web_post(result: Json | None) -> Post | None:
+def _web_user(result: Json) -> Json:
+    """Before X's pages changed in 2023, the author stood beside the post, with the fields of v1.1."""
+    return dig(result, "core", "user_results", "result") or {"legacy": result.get("user")}
+
+
+def _web_post(result: Json) -> Post | None:
     """One of the objects behind X's web pages; None for a tombstone."""
-    result = result.get("tweet", result) if result else None
-    if not result or not (legacy := result.get("legacy")):
+    if not (legacy := result if "full_text" in result else result.get("legacy")):
         return None
-    user = dig(result, "core", "user_results", "result")
+    user = _web_user(result)
     handle = dig(user, "core", "screen_name") or dig(user, "legacy", "screen_name")
-    author = Ref(legacy.get("user_id_str") or dig(user, "rest_id"), handle)
+    author = Ref(legacy.get("user_id_str") or user.get("rest_id") or dig(user, "legacy", "id_str"), handle)
     post = v1_post({"id_str": result.get("rest_id"), **legacy}, author)
+    post.community = post.community or dig(result, "community_results", "result", "id_str")
     if note := dig(result, "note_tweet", "note_tweet_results", "result"):
         post.text, post.truncated = note["text"], False
         users = dig(note, "entity_set", "user_mentions") or ()
@@ -27,24 +33,25 @@ def _web_post(result: Json | None) -> Post | None:
             *post.mentions,
             *(Ref(user.get("id_str"), user.get("screen_name")) for user in users),
         ]
-    if quoted := _web_post(dig(result, "quoted_status_result", "result")):
+    if quoted := _web_post(_unwrapped(dig(result, "quoted_status_result", "result"))):
         post.quote = Ref(quoted.author.account, quoted.author.handle, quoted.id)
-    return settle_repost(post, _web_post(dig(legacy, "retweeted_status_result", "result")))
+    original = _web_post(_unwrapped(dig(legacy, "retweeted_status_result", "result")))
+    if original is None and (reposted := legacy.get("retweeted_status_id_str")):
+        post.repost = Ref(post=reposted)
+    return settle_repost(post, original)
 
 
-def read_zeeschuimer(record: Json) -> Iterator[Item]:
-    data = record["data"]
-    if record["source_platform"] not in ("twitter.com", "x.com"):
-        yield LeftOut("Zeeschuimer records from platforms other than X")
-    elif data.get("promoted"):
+def read_web(data: Json) -> Iterator[Item]:
+    result = _unwrapped(data)
+    legacy, user = result.get("legacy") or result, _web_user(result)
+    is_protected = dig(user, "privacy", "protected") or dig(user, "legacy", "protected")
+    # Older captures have no `promoted`. A post that is kept from its author's followers is an advert.
+    if data.get("promoted") or dig(legacy, "scopes", "followers") is False:
         yield ADVERT
-    elif "full_text" in data:  # Before X's pages changed in 2023.
-        user = data.get("user") or {}
-        yield settle_repost(
-            v1_post(data, Ref(data.get("user_id_str") or user.get("id_str"), user.get("screen_name")))
-        )
+    elif is_protected or is_circle_post(result) or is_circle_post(legacy):
+        yield PRIVATE
     else:
-        yield _web_post(data) or NOT_A_POST
+        yield _web_post(result) or NOT_A_POST
 
 
 def is_apify(record: Json) -> bool:
@@ -57,6 +64,7 @@ def _apify_post(tweet: Json) -> Post:
     author = Ref(dig(tweet, "author", "id"), dig(tweet, "author", "userName"))
     post = Post(tweet["id"], text, author, tweet.get("createdAt"), tweet.get("lang"))
     post.likes, post.reposts = tweet.get("likeCount"), tweet.get("retweetCount")
+    post.thread = tweet.get("conversationId")
     users = dig(tweet, "entities", "user_mentions") or ()
     post.mentions = [Ref(user.get("id_str"), user.get("screen_name")) for user in users]
     if tweet.get("isReply") or tweet.get("inReplyToId"):
@@ -96,6 +104,7 @@ def _snscrape_post(tweet: Json | None) -> Post | None:
     )
     post.truncated = len(text) < 330 and looks_cut(text)
     post.likes, post.reposts = tweet.get("likeCount"), tweet.get("retweetCount")
+    post.thread = tweet.get("conversationIdStr") or tweet.get("conversationId")
     post.mentions = [_snscrape_account(user) for user in tweet.get("mentionedUsers") or ()]
     if parent := tweet.get("inReplyToTweetIdStr") or tweet.get("inReplyToTweetId"):
         post.reply = _snscrape_account(tweet.get("inReplyToUser"), parent)
