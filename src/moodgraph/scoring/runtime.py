@@ -18,7 +18,7 @@ from moodgraph.text.subwords import WordList
 # Large enough that threads seldom wait for Python's lock, and small enough for the processor's cache.
 _BATCH_TOKENS = 8192
 _MOST_PADDING = 500  # tokens; about the cost of one more batch
-_BATCH_WORDS = 1024
+_BATCH_WORDS = 256
 _AHEAD = 40  # batches
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 

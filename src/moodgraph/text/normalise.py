@@ -50,6 +50,8 @@ ANONYMOUS = (
 _GLUED_HANDLE = rf"@[{SPACED}]{{3,}}"  # a shorter one is a letter's stand-in, as in "amig@s"
 
 _IS_ODD = pl.first().str.contains(r"[^\x00-\x5F\x61-\x7F]|[&\\<>\[]")
+# Most damage is no more than these four, which so need no Python.
+_UNESCAPED = pl.first().str.replace_many({"&amp;": "&", "&quot;": '"', "&lt;": "<", "&gt;": ">"})
 _IS_DAMAGED = pl.first().str.contains(NEEDS_REPAIR)
 
 
@@ -65,10 +67,10 @@ def normalise(texts: pl.Series) -> pl.Series:
     rows = evaluate(_IS_ODD, texts).to_numpy().nonzero()[0]
     if not len(rows):
         return texts
-    odd = texts.gather(rows)
+    odd = evaluate(_UNESCAPED, texts[rows])
     damaged = evaluate(_IS_DAMAGED, odd).to_numpy().nonzero()[0]
     if len(damaged):
-        odd.scatter(damaged, list(map(repaired, odd.gather(damaged).to_list())))
+        odd.scatter(damaged, list(map(repaired, odd[damaged].to_list())))
     return texts.clone().scatter(rows, evaluate(_PLAIN, odd))
 
 

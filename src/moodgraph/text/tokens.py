@@ -10,7 +10,7 @@ import polars as pl
 
 from moodgraph.arrays import Ints, first_uses, run_sums, runs
 from moodgraph.text.characters import BLANK, CLUSTER, JAMO, SPACED, UNSPACED
-from moodgraph.text.normalise import ANONYMOUS, NAME_PATTERN, anonymise, evaluate, normalise
+from moodgraph.text.normalise import ANONYMOUS, NAME_PATTERN, anonymise, normalise
 from moodgraph.text.spelling import EMOTICONS, TAG_PART, spell_all
 
 _ANY_TOKEN = f"[^{BLANK}]"  # Chinese and Japanese among them, which are read a character at a time
@@ -26,7 +26,9 @@ _TOKEN = "|".join(
         _ANY_TOKEN,
     ]
 )
-_FOUND = ANONYMOUS.str.extract_all(_TOKEN)
+# Given as a column, a pattern keeps its automaton between calls. As one text it starts afresh in each.
+_FOUND = ANONYMOUS.str.extract_all(pl.nth(1))
+_PATTERN = pl.Series([_TOKEN])
 ANY_CLUSTER = re.compile(CLUSTER)
 _FEW_POSTS = 100  # below this, the fixed cost of a Polars call outweighs its speed
 
@@ -78,13 +80,14 @@ def words_of(lines: Sequence[str]) -> tuple[list[str], Ints]:
 
 def split(texts: pl.Series) -> Tokens:
     """Tokens as they were typed, apart from handles and links."""
-    found = evaluate(_FOUND, normalise(texts))
+    columns = {"text": normalise(texts), "pattern": _PATTERN.new_from_index(0, len(texts))}
+    found = pl.DataFrame(columns).select_seq(_FOUND).to_series()
     if len(found) < _FEW_POSTS:
         return Tokens.from_lists(found.to_list())
     flat = found.explode(empty_as_null=False)
     numbers = flat.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
     firsts, ids = first_uses(numbers, len(numbers))
-    return Tokens(flat.gather(firsts).to_list(), ids, found.list.len().to_numpy().astype(np.int64))
+    return Tokens(flat[firsts].to_list(), ids, found.list.len().to_numpy().astype(np.int64))
 
 
 def tokenise(texts: pl.Series) -> Tokens:
