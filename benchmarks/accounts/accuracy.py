@@ -15,19 +15,19 @@ from sklearn.utils.extmath import randomized_svd
 
 from benchmarks.accounts.data import SETS, load
 from benchmarks.common import print_table
-from moodgraph.accounts.judging import judge
-from moodgraph.accounts.matrices import side_by_side, tf_idf, unit_rows
-from moodgraph.accounts.methods import prepare
-from moodgraph.accounts.paper.comparisons import classifier
+from moodgraph.accounts.data.matrices import side_by_side, tf_idf, unit_rows
+from moodgraph.accounts.methods.paper.baselines import classifier
+from moodgraph.accounts.methods.registry import prepare
+from moodgraph.accounts.prediction import predict
 from moodgraph.accounts.settings import Settings
 from moodgraph.stats.metrics import measure
 
 SHARES = (0.8, 0.05)
 
 
-def linear_fusion(evidence):
+def linear_fusion(graph):
     """Logistic regression on words, neighbours, the neighbours' words and 32 components of the graph."""
-    words, links = tf_idf(evidence.words), evidence.links()
+    words, links = tf_idf(graph.words), graph.links()
     left, sizes, _ = randomized_svd(tf_idf(links), 32, random_state=0)
     features = side_by_side([words, tf_idf(links), unit_rows(links @ words), normalize(left * sizes)])
     return classifier(LogisticRegression(max_iter=1000), features, Settings())
@@ -43,18 +43,18 @@ def splits(known, share, seed):
         yield known.take(taught), known.take(tested)
 
 
-def scorer(study, method):
+def scorer(dataset, method):
     """From some labels to scores for every account. Those of `auto` are its calibrated probabilities."""
     if method == "auto":
         return lambda known: (
-            judge(
-                replace(study, targets=[replace(study.targets[0], known=known, given=known)]),
+            predict(
+                replace(dataset, targets=[replace(dataset.targets[0], known=known, given=known)]),
                 method,
                 Settings(),
             )[0].probabilities
         )
-    evidence = study.evidence
-    learner = linear_fusion(evidence) if method == "linear-fusion" else prepare(method, evidence, Settings())
+    graph = dataset.graph
+    learner = linear_fusion(graph) if method == "linear-fusion" else prepare(method, graph, Settings())
     return lambda known: learner(known).logits
 
 
@@ -67,10 +67,10 @@ def main():
     scores, details = defaultdict(list), defaultdict(list)
     for name in SETS:
         for seed in map(int, arguments.seeds.split(",")):
-            study = load(name, seed)
-            target = study.targets[0]
+            dataset = load(name, seed)
+            target = dataset.targets[0]
             for method in methods:
-                score = scorer(study, method)
+                score = scorer(dataset, method)
                 for share in SHARES:
                     folds = [
                         (held, score(taught)[held.rows]) for taught, held in splits(target.known, share, seed)

@@ -10,7 +10,7 @@ from torch_geometric.nn import GATConv
 
 from benchmarks.accounts.data import SETS, load
 from benchmarks.common import print_table, seconds
-from moodgraph.accounts.paper.agn_tsa import Trainer
+from moodgraph.accounts.methods.paper.agn_tsa import Trainer
 from moodgraph.accounts.settings import Settings
 
 ROUNDS = 7
@@ -31,7 +31,7 @@ def our_epoch(trainer, known):
 def plain_epoch(trainer, known):
     """U is built once, outside the timing, and only for the accounts that have words."""
     dense = (torch.tensor(trainer.frequencies.toarray())[:, :, None] * trainer.directions).flatten(1)
-    graph = trainer.neighbourhoods(np.arange(trainer.evidence.size))
+    graph = trainer.neighbourhoods(np.arange(trainer.graph.size))
     sources = sum(trainer.relations).tocsr().sorted_indices().indices
     edges = torch.stack([torch.tensor(sources).long(), graph.owners])
     strengths, slots = torch.tensor(graph.strengths.toarray()), torch.tensor(trainer.slots)
@@ -57,8 +57,8 @@ def plain_epoch(trainer, known):
 def main():
     rows = []
     for name in SETS:
-        study = load(name)
-        trainer, known = Trainer(study.evidence, Settings()), study.targets[0].known
+        dataset = load(name)
+        trainer, known = Trainer(dataset.graph, Settings()), dataset.targets[0].known
         epochs = our_epoch(trainer, known), plain_epoch(trainer, known)
         times = [[seconds(epoch) for epoch in epochs] for _ in range(1 + ROUNDS)][1:]
         ours, plain = (statistics.median(column) for column in zip(*times, strict=True))

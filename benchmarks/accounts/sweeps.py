@@ -9,7 +9,7 @@ import altair as alt
 
 from benchmarks.accounts.data import load
 from benchmarks.common import print_table
-from moodgraph.accounts.judging import cross_validate
+from moodgraph.accounts.prediction import cross_validate
 from moodgraph.accounts.settings import WORD_MODELS, Settings
 
 SETS = ["twiusd_trump", "us_congress"]
@@ -38,12 +38,12 @@ def panel(setting, rows):
 def main():
     rows, table = [], {}
     for name in SETS:
-        study, results = load(name), {}
+        dataset, results = load(name), {}
         for setting, values in SWEEPS.items():
             for value in values:
                 settings = Settings(**{setting: value})
                 if settings not in results:
-                    results[settings] = cross_validate(study, ["agn-tsa"], 3, settings)[0]
+                    results[settings] = cross_validate(dataset, ["agn-tsa"], 3, settings)[0]
                 found = {"accuracy": results[settings]["accuracy"], "macro F1": results[settings]["macro_f1"]}
                 about = {"set": name, "setting": setting, "value": value}
                 rows += [about | {"figure": figure, "score": 100 * score} for figure, score in found.items()]

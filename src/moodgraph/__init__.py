@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from moodgraph.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from moodgraph.accounts import cross_validate_stance as cross_validate_stance
     from moodgraph.accounts import stance as stance
     from moodgraph.analysis.evaluation import evaluate as evaluate
     from moodgraph.io import read_edges as read_edges
@@ -26,6 +27,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 _HOMES = {
     "Model": "moodgraph.scoring.model",
     "compare": "moodgraph.training.comparison.running",
+    "cross_validate_stance": "moodgraph.accounts",
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from moodgraph.accounts.study import open_study
+from moodgraph.accounts.data.dataset import load_dataset
 from moodgraph.io import Notices
 
 SHARED = ["council", "street", "vote", "bridge", "market", "river", "budget", "meeting"]
@@ -23,8 +23,8 @@ class Town(NamedTuple):
             [self.truth[name] == called for name, called in open_ones["account", "prediction"].rows()]
         )
 
-    def study(self, **options):
-        return open_study(self.posts, self.labels, self.edges, Notices(), **options)
+    def dataset(self, **options):
+        return load_dataset(self.posts, self.labels, self.edges, Notices(), **options)
 
 
 def make_town(size=120, labelled=40, telling=0.4, loyal=0.9, noise=0, seed=0):

@@ -5,11 +5,9 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 import moodgraph
-from moodgraph.accounts.auto.ridge import ridge_scores
-from moodgraph.accounts.auto.views import View
-from moodgraph.accounts.judging import temperature
-from moodgraph.accounts.task import Known
-from moodgraph.arrays import softmax
+from moodgraph.accounts.methods.auto.ridge import ridge_scores
+from moodgraph.accounts.methods.auto.views import View
+from moodgraph.accounts.methods.base import Labelled
 from moodgraph.stats.metrics import measure
 
 
@@ -18,7 +16,7 @@ def test_ridge_equals_scikit_learn_in_every_fold():
     links, words = (
         sparse.random_array(shape, density=0.2, format="csr", rng=0) for shape in [(30, 30), (30, 8)]
     )
-    known = Known(np.arange(20), random.permutation(20) % 3, 3)
+    known = Labelled(np.arange(20), random.permutation(20) % 3, 3)
     visible = (known.folds(2, 0)[:, None] != np.arange(2)).astype(np.float32)
     shares = np.repeat(known.one_hot()[:, None], 2, axis=1)
     scores = ridge_scores([View(links, words)], known.rows, shares, visible, steps=40)
@@ -105,13 +103,6 @@ def test_labels_that_mean_nothing_are_not_found_predictable(build_town):
     labels = town.labels.with_columns(pl.col("label").shuffle(seed=0))
     _, summary = moodgraph.stance(town.posts, labels, town.edges, return_summary=True)
     assert summary["targets"][0]["cross_validated"]["accuracy"] < 0.58
-
-
-def test_temperature_undoes_overconfidence():
-    random = np.random.default_rng(0)
-    logits = random.normal(size=(4000, 3)) * 2
-    truth = random.multinomial(1, softmax(logits)).argmax(axis=1)
-    assert temperature(logits * 5, Known(np.arange(4000), truth, 3)) == pytest.approx(5, rel=0.1)
 
 
 def test_real_italian_network(data):

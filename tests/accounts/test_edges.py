@@ -4,7 +4,7 @@ import sys
 import polars as pl
 import pytest
 
-from moodgraph.accounts.edges import account_edges, account_posts
+from moodgraph.accounts.data.edges import account_edges, account_posts
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, standardise_posts
 
@@ -75,7 +75,7 @@ def test_a_negative_weight_is_refused():
 
 def test_edges_need_only_the_base_install():
     code = (
-        "import sys, moodgraph.accounts.edges, moodgraph.cli.accounts;"
+        "import sys, moodgraph.accounts.data.edges, moodgraph.cli.accounts;"
         "print({'torch', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,10 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import moodgraph
-from moodgraph.accounts.methods import prepare
-from moodgraph.accounts.seeds import parse_seed_tags
+from moodgraph.accounts.data.dataset import load_dataset
+from moodgraph.accounts.data.seeds import parse_seed_tags
+from moodgraph.accounts.methods.registry import prepare
 from moodgraph.accounts.settings import METHODS, Settings
-from moodgraph.accounts.study import open_study
 from moodgraph.errors import InputError
 from moodgraph.io import Notices
 
@@ -46,10 +46,10 @@ def test_row_order_and_the_spelling_of_handles_change_nothing(town, scored):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_learns_a_clear_split_and_repeats_itself(build_town, method):
     town = build_town(size=80, labelled=38, telling=0.7, loyal=1)
-    study = town.study()
-    learner = prepare(method, study.evidence, Settings())
-    first, second = (learner(study.targets[0].known).logits for _ in range(2))
-    truth = [town.truth[name] == "for" for name in study.names]
+    dataset = town.dataset()
+    learner = prepare(method, dataset.graph, Settings())
+    first, second = (learner(dataset.targets[0].known).logits for _ in range(2))
+    truth = [town.truth[name] == "for" for name in dataset.names]
     assert np.mean(first.argmax(axis=1) == truth) > 0.85
     np.testing.assert_allclose(first, second, atol=1e-5)
 
@@ -109,7 +109,7 @@ def test_an_unmatched_label_is_reported_and_listed_and_a_blank_one_asks_for_a_pr
         ([("user0", None)], "holds no labels"),
         ([("user0", "for", "bikes"), ("user1", "against", None)], "'user1' has no target"),
         ([(f"user{n}", str(n)) for n in range(40)], "40 different labels"),
-        (None, "--labels, or with --seed-tags"),
+        (None, "`labels`, or with `seed_tags`"),
         (5, "Cannot read the labels"),
     ],
 )
@@ -123,15 +123,68 @@ def test_faulty_labels_are_refused(town, labels, message):
     [
         ({"method": "gat"}, "no method 'gat'"),
         ({"thetta": 1}, "no option 'thetta'"),
-        ({"theta": float("nan")}, "--theta cannot be nan"),
+        ({"method": "agn-tsa", "theta": float("nan")}, "`theta` cannot be nan"),
+        ({"theta": 1}, "`theta` has no effect on auto"),
+        ({"method": "svm", "own_text": True}, "`own_text` has no effect on svm"),
+        ({"method": "svm", "without": "second-layer"}, "`without` has no effect on svm"),
+        ({"method": "text-only", "words": 9}, "`words` has no effect on text-only"),
+        ({"method": "svm", "representation": "counts", "word_model": "cbow"}, "no effect on plain counts"),
+        ({"method": "agn-tsa", "without": "layer"}, "no departure 'layer'"),
+        ({"method": "agn-tsa", "without": ["directions"], "paper": True}, "not both"),
         ({"method": "graph-only"}, "no edges"),
-        ({"method": "svm", "language": "xx"}, "no language 'xx'"),
+        ({"method": "svm", "language": "xx"}, "language 'xx'"),
         ({"pseudonymise": "short"}, "short enough to guess"),
     ],
 )
 def test_faulty_options_are_refused(town, options, message):
     with pytest.raises(InputError, match=message):
         moodgraph.stance(town.posts, town.labels, **options)
+
+
+@pytest.mark.parametrize("spelling", ["n/a", "?", "NA"])
+def test_marks_for_no_label_are_reported_and_teach_nothing(town, spelling):
+    labels = pl.concat([town.labels, pl.DataFrame({"account": ["user0", "user99"], "label": spelling})])
+    with pytest.warns(UserWarning, match="count as having no label: 2"):
+        assert_frame_equal(quick(town.posts, labels), quick(town.posts, town.labels))
+
+
+def test_spellings_of_a_stance_are_one_stance(town):
+    spellings = {"user0": "Favorável.", "user2": "favora\u0301vel", "user1": "against ."}
+    tidy = town.labels.with_columns(pl.col("label").replace("for", "favorável"))
+    typed = tidy.with_columns(label=pl.col("account").replace_strict(spellings, default=pl.col("label")))
+    assert_frame_equal(quick(town.posts, typed), quick(town.posts, tidy))
+
+
+def test_edges_that_match_no_account_are_reported_and_teach_nothing(town, scored):
+    strays = pl.DataFrame({"source": ["11", "12"], "target": ["12", "13"], "relation": ["follow", "like"]})
+    with pytest.warns(UserWarning, match="Edges that match no account.*: 2 of"):
+        found, summary = moodgraph.stance(
+            town.posts, town.labels, pl.concat([town.edges, strays]), return_summary=True
+        )
+    assert_frame_equal(found, scored)
+    assert list(summary["targets"][0]["relation_weights"]) == ["follow"]
+
+
+def test_a_path_through_several_strangers_is_kept(town):
+    found = quick(town.posts, town.labels, [("user0", "hub"), ("hub", "far")], all_accounts=True)
+    assert found.filter(pl.col("posts") == 0)["account", "neighbours"].rows() == [("far", 1), ("hub", 2)]
+
+
+def test_ten_of_ten_right_is_no_certainty(build_town):
+    town = build_town(labelled=10, telling=0.9)
+    estimate = quick(town.posts, town.labels, return_summary=True)[1]["targets"][0]["cross_validated"]
+    assert estimate["accuracy"] == 1
+    assert all(0.6 < estimate["intervals"][name][0] < 0.8 for name in ("accuracy", "macro_f1"))
+
+
+def test_methods_are_cross_validated_on_tables(town):
+    posts = pd.DataFrame(town.posts.to_dict(as_series=False))
+    found = moodgraph.cross_validate_stance(
+        posts, town.labels, town.edges, method=["text-only", "graph-only"], folds=4
+    )
+    assert list(found.columns) == ["target", "method", "accounts", "accuracy", "precision", "recall", "f1"]
+    assert found["method"].tolist() == ["text-only", "graph-only"]
+    assert found["f1"].min() > 0.7
 
 
 def test_a_network_without_any_text_is_enough(town):
@@ -149,12 +202,12 @@ def test_seeds_come_from_an_accounts_own_clear_use_of_whole_tags():
         "longer": "#yesterday",
         "sharer": "RT @ann: #yes please",
     }
-    study = open_study(
+    dataset = load_dataset(
         list(texts.items()), None, None, Notices(), seed_tags=parse_seed_tags(["for=#yes against=no"])
     )
-    given = study.targets[0].given
-    assert (study.names.gather(given.rows).to_list(), given.truth.tolist()) == (["ann", "bo"], [1, 0])
-    assert {"#yes", "#no", "#yesterday"} & set(study.evidence.tokens.words) == {"#yesterday"}
+    given = dataset.targets[0].given
+    assert (dataset.names.gather(given.rows).to_list(), given.truth.tolist()) == (["ann", "bo"], [1, 0])
+    assert {"#yes", "#no", "#yesterday"} & set(dataset.graph.tokens.words) == {"#yesterday"}
 
 
 def test_seed_tags_label_the_rest_and_are_called_weak(town):
@@ -173,6 +226,11 @@ def test_seed_tags_label_the_rest_and_are_called_weak(town):
 def test_faulty_seed_tags_are_refused(town, tags):
     with pytest.raises(InputError, match=r"(?i)seed.tag"):
         quick(town.posts, seed_tags=tags)
+
+
+def test_options_of_a_labels_table_are_refused_with_seed_tags(town):
+    with pytest.raises(InputError, match="`label_map` describes a table"):
+        quick(town.posts, seed_tags="for=#a against=#b", label_map={"for": "yes"})
 
 
 def test_pseudonyms_are_keyed_hashes_in_their_own_order(town):

@@ -31,9 +31,14 @@ def all_right(table):
 def test_accounts_go_to_the_pipe_and_the_summary_to_standard_error(cli, files):
     run = cli(*files)
     assert all_right(pl.read_csv(io.StringIO(run.out)))
-    assert "20 accounts, 40 posts and 40 edges" in run.err
+    assert "Read 40 of 40 posts: 20 accounts and 40 edges" in run.err
     assert "Relation weights:" in run.err and "follow 0." in run.err and "repost 0." in run.err
     assert "Cross-validated: accuracy 100.0%" in run.err
+
+
+def test_account_names_need_no_guard(cli, files):
+    pl.read_csv("posts.csv").with_columns(author="@" + pl.col("author")).write_csv("posts.csv")
+    assert all_right(pl.read_csv(io.StringIO(cli(*files, "--method", "text-only").out)))
 
 
 def test_folds_compare_methods(cli, files):
@@ -111,6 +116,9 @@ def test_an_export_gives_its_own_edges_and_takes_labels_by_handle(cli, files, tm
         (["--folds", 11], "too few for 11 folds"),
         (["--graph", "net.png"], ".gexf"),
         (["-o", "labels.csv"], "also an input"),
+        (["--theta", 1], "--theta has no effect on auto"),
+        (["--paper"], "--paper has no effect on auto"),
+        (["--folds", 2, "--all-accounts"], "-o FILE"),
         (["--json"], "-o FILE"),
         (["--seed-tags", "for=#a against=#b"], "in one way"),
         (["--label-column", "party"], "no column 'party'"),

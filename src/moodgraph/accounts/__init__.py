@@ -1,5 +1,5 @@
 """Where accounts stand, from their posts and their network."""
 
-from moodgraph.accounts.api import stance
+from moodgraph.accounts.api import cross_validate_stance, stance
 
-__all__ = ["stance"]
+__all__ = ["cross_validate_stance", "stance"]

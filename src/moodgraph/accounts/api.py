@@ -1,19 +1,68 @@
-"""`moodgraph.stance`."""
+"""`moodgraph.stance` and `moodgraph.cross_validate_stance`."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from moodgraph.accounts.given import LabelOptions
-from moodgraph.accounts.pseudonyms import pseudonym_key
-from moodgraph.accounts.seeds import SeedTags, parse_seed_tags
-from moodgraph.accounts.settings import METHODS, Settings, check_choice
+from moodgraph.accounts.data.labels import LabelOptions
+from moodgraph.accounts.data.pseudonyms import pseudonym_key
+from moodgraph.accounts.data.seeds import SeedTags, parse_seed_tags
+from moodgraph.accounts.settings import METHODS, Settings, check_choice, parse_methods
 from moodgraph.errors import InputError, needs_extra
-from moodgraph.inputs import is_pandas
-from moodgraph.io import ReadOptions
+from moodgraph.io import Notices, ReadOptions, atomic_output, is_paths, like
 from moodgraph.io.notices import or_warnings
+from moodgraph.io.options import several
 
-_COLUMNS = ("text_column", "author_column", "id_column")
+if TYPE_CHECKING:
+    from moodgraph.accounts.data.dataset import Dataset
+
+
+def open_inputs(
+    posts: Any,
+    labels: Any,
+    edges: Any,
+    methods: Sequence[str],
+    notices: Notices,
+    *,
+    seed_tags: SeedTags | str | None = None,
+    pseudonymise: bool | str = False,
+    reading: ReadOptions | None = None,
+    **options: Any,
+) -> tuple["Dataset", Settings]:
+    """Check the options, and then read the inputs."""
+    of_methods, of_labels, of_reading = (
+        {field.name: options.pop(field.name) for field in fields(kind) if field.name in options}
+        for kind in (Settings, LabelOptions, ReadOptions)
+    )
+    if options:
+        raise InputError(f"There is no option {min(options)!r}. See help(moodgraph.stance).")
+    settings = Settings.for_methods(methods, of_methods)
+    with needs_extra("train"):
+        from moodgraph.accounts.data.dataset import load_dataset
+
+    key = pseudonymise if isinstance(pseudonymise, str) else None
+    dataset = load_dataset(
+        posts,
+        labels,
+        edges,
+        notices,
+        seed_tags=parse_seed_tags([seed_tags]) if isinstance(seed_tags, str) else seed_tags,
+        secret=pseudonym_key(key, notices) if pseudonymise or key is not None else None,
+        reading=ReadOptions.of(reading, **of_reading),
+        label_options=LabelOptions(**of_labels),
+    )
+    return dataset, settings
+
+
+def graph_output(path: str | os.PathLike[str] | None, *inputs: Any) -> Any:
+    """A context that gives the path to write the GEXF file to, or None."""
+    if path is None:
+        return nullcontext()
+    if not os.fspath(path).lower().endswith(".gexf"):
+        raise InputError(f"The network is written as GEXF. End the name {path} in .gexf.")
+    return atomic_output(path, [file for given in inputs if is_paths(given) for file in several(given)])
 
 
 def stance(
@@ -22,9 +71,8 @@ def stance(
     edges: Any = None,
     *,
     method: str = "auto",
-    seed_tags: SeedTags | str | None = None,
-    pseudonymise: bool | str = False,
     all_accounts: bool = False,
+    graph: str | os.PathLike[str] | None = None,
     return_summary: bool = False,
     **options: Any,
 ) -> Any:
@@ -32,39 +80,45 @@ def stance(
 
     `posts`, `labels` and `edges` are paths, or Polars or pandas tables; `labels` may also map accounts to
     labels. The result is a pandas table if `posts` is one, and else a Polars table. With `return_summary`
-    it is a pair, whose second part has the relation weights and the cross-validated quality.
+    it is a pair, whose second part has the relation weights and the cross-validated quality. `graph` names
+    a GEXF file to write the network to.
 
-    `pseudonymise` is True or the key itself. `options` are those of `moodgraph accounts`: seed, prior, theta,
-    words, embedding_length, word_model, language, own_text, label_map and the names of columns.
+    `options` are the other options of `moodgraph accounts`: `seed_tags` in place of labels; `target`, as in
+    `moodgraph.score`; `pseudonymise`, which is True or the key itself; `seed` and `prior`; `label_map`, the
+    names of columns and the reading options; and for the paper's methods `theta`, `words`,
+    `embedding_length`, `word_model`, `representation`, `language`, `paper`, `without` and `own_text`.
     """
     check_choice("method", method, METHODS)
-    groups: list[Mapping[str, Any]] = [
-        {name: options.pop(name) for name in names if name in options}
-        for names in ([f.name for f in fields(Settings)], [f.name for f in fields(LabelOptions)], _COLUMNS)
-    ]
-    if options:
-        raise InputError(f"There is no option {min(options)!r}. See help(moodgraph.stance).")
-    settings = Settings(**groups[0])
-    with needs_extra("train"):
-        from moodgraph.accounts.judging import accounts_table, judge, summary
-        from moodgraph.accounts.study import open_study
+    with graph_output(graph, posts, labels, edges) as network:
+        with or_warnings(None) as notices:
+            dataset, settings = open_inputs(posts, labels, edges, [method], notices, **options)
+        from moodgraph.accounts.export.gexf import write_gexf
+        from moodgraph.accounts.prediction import accounts_table, predict, summary
 
+        predictions = predict(dataset, method, settings)
+        if network:
+            write_gexf(dataset, predictions, network)
+    table = like(posts, accounts_table(dataset, predictions, all_accounts))
+    return (table, summary(dataset, predictions, method)) if return_summary else table
+
+
+def cross_validate_stance(
+    posts: Any,
+    labels: Any = None,
+    edges: Any = None,
+    *,
+    method: str | Iterable[str] = "auto",
+    folds: int = 5,
+    **options: Any,
+) -> Any:
+    """Compare account methods on the same stratified folds of the labels.
+
+    `method` is a name, several, or "all". The inputs and `options` are those of `stance`. The table has a row
+    for each method and target, with the accuracy and the macro precision, recall and F1.
+    """
+    methods = parse_methods(method)
     with or_warnings(None) as notices:
-        key = pseudonymise if isinstance(pseudonymise, str) else None
-        study = open_study(
-            posts,
-            labels,
-            edges,
-            notices,
-            seed_tags=parse_seed_tags([seed_tags]) if isinstance(seed_tags, str) else seed_tags,
-            secret=pseudonym_key(key, notices) if pseudonymise or key is not None else None,
-            reading=ReadOptions(**groups[2]),
-            label_options=LabelOptions(**groups[1]),
-        )
-    findings = judge(study, method, settings)
-    table: Any = accounts_table(study, findings, all_accounts)
-    if is_pandas(posts):
-        import pandas
+        dataset, settings = open_inputs(posts, labels, edges, methods, notices, **options)
+    from moodgraph.accounts.evaluation import comparison_table, cross_validate
 
-        table = pandas.DataFrame({column.name: column.to_numpy() for column in table})
-    return (table, summary(study, findings, method)) if return_summary else table
+    return like(posts, comparison_table(cross_validate(dataset, methods, folds, settings)))

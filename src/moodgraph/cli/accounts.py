@@ -5,28 +5,35 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
-import polars as pl
 import typer
 
-from moodgraph.accounts.given import LabelOptions
-from moodgraph.accounts.pseudonyms import KEY_VARIABLE, pseudonym_key
-from moodgraph.accounts.seeds import parse_seed_tags
-from moodgraph.accounts.settings import METHODS, PRIORS, WORD_MODELS, Settings, check_choice
+from moodgraph.accounts.api import graph_output, open_inputs
+from moodgraph.accounts.data.pseudonyms import KEY_VARIABLE
+from moodgraph.accounts.data.seeds import parse_seed_tags
+from moodgraph.accounts.settings import (
+    DEPARTURES,
+    METHODS,
+    PRIORS,
+    REPRESENTATIONS,
+    WORD_MODELS,
+    Settings,
+    parse_methods,
+)
 from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, RawText, Seed
-from moodgraph.cli.output import print_json, printable, table_output
-from moodgraph.cli.reading import reads_files, show_notices
-from moodgraph.errors import InputError, needs_extra
-from moodgraph.io import Notices, ReadOptions, atomic_output
+from moodgraph.cli.output import print_json, table_output
+from moodgraph.cli.reading import reads_files
+from moodgraph.display import printable
+from moodgraph.errors import InputError
+from moodgraph.io import Notices, ReadOptions
 from moodgraph.labels import parse_label_map
 
-_COMPARED = {
-    **{name: name for name in ("target", "method", "accounts", "accuracy")},
-    **{name: f"macro_{name}" for name in ("precision", "recall", "f1")},
-}
 
-
-def _paper(help: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel="The paper's methods")
+def _paper(help: str, *names: str, metavar: str | None = None, default: object = False) -> Any:
+    """None stands for an option that was not given, so its default is only shown."""
+    shown = default and str(default)
+    return typer.Option(
+        *names, help=help, metavar=metavar, show_default=shown, rich_help_panel="The paper's methods"
+    )
 
 
 def _tell(line: str) -> None:
@@ -34,8 +41,6 @@ def _tell(line: str) -> None:
 
 
 def _show_summary(figures: dict[str, Any]) -> None:
-    edges = sum(figures["edges"].values())
-    _tell(f"{figures['accounts']:,} accounts, {figures['posts']:,} posts and {edges:,} edges.")
     for target in figures["targets"]:
         about = f" for {target['target']}" if target["target"] else ""
         _tell(f"Labelled{about}: " + ", ".join(f"{label} {n:,}" for label, n in target["labelled"].items()))
@@ -50,22 +55,6 @@ def _show_summary(figures: dict[str, Any]) -> None:
             )
         else:
             _tell("  The labels are too few to estimate quality or to calibrate. Label more of each stance.")
-
-
-def _show_comparison(rows: list[dict[str, Any]]) -> None:
-    table = pl.DataFrame([{shown: row[name] for shown, name in _COMPARED.items()} for row in rows])
-    with table_output(None) as write:
-        write(table.with_columns(pl.col(pl.Float64).round(4)))
-
-
-def _chosen_methods(option: str, folds: int | None) -> list[str]:
-    names = [name.strip().lower() for name in option.split(",")]
-    methods = list(METHODS) if names == ["all"] else list(dict.fromkeys(names))
-    for name in methods:
-        check_choice("method", name, METHODS)
-    if len(methods) > 1 and folds is None:
-        raise InputError("Several methods can only be compared. Add --folds 5, or name one method.")
-    return methods
 
 
 @reads_files
@@ -124,18 +113,40 @@ def accounts(
     target_column: Annotated[str | None, typer.Option(metavar="COLUMN", help="The labels' targets.")] = None,
     label_column: LabelColumn = None,
     label_map: LabelMap = None,
-    theta: Annotated[float, _paper("The weight of the reconstruction loss.")] = Settings.theta,
-    words: Annotated[int, _paper("How many of the commonest words to keep.")] = Settings.words,
-    embedding_length: Annotated[
-        int, _paper("The length of an account's embedding.")
-    ] = Settings.embedding_length,
-    word_model: Annotated[
-        str, _paper("How word vectors are learned.", "|".join(WORD_MODELS))
-    ] = Settings.word_model,
-    language: Annotated[
-        str | None, _paper("For stop words and stems, as in it. Detected by default.", "CODE")
+    theta: Annotated[
+        float | None, _paper("The weight of the reconstruction loss.", default=Settings.theta)
     ] = None,
-    own_text: Annotated[bool, _paper("Give agn-tsa a direct path for an account's own text.")] = False,
+    words: Annotated[
+        int | None, _paper("How many of the commonest words to keep.", default=Settings.words)
+    ] = None,
+    embedding_length: Annotated[
+        int | None, _paper("The length of an account's embedding.", default=Settings.embedding_length)
+    ] = None,
+    word_model: Annotated[
+        str | None,
+        _paper("How word vectors are learned.", metavar="|".join(WORD_MODELS), default=Settings.word_model),
+    ] = None,
+    representation: Annotated[
+        str | None,
+        _paper(
+            "How an account's words are put together.",
+            metavar="|".join(REPRESENTATIONS),
+            default=Settings.representation,
+        ),
+    ] = None,
+    language: Annotated[
+        str | None, _paper("For stop words and stems, as in it. Detected by default.", metavar="CODE")
+    ] = None,
+    paper: Annotated[
+        bool | None, _paper("Use the paper's own form, without what the default adds.", "--paper")
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        _paper(f"Leave out some of those additions: {', '.join(DEPARTURES)}.", metavar="NAME,..."),
+    ] = None,
+    own_text: Annotated[
+        bool | None, _paper("Keep the path for an account's own text, also with --paper.", "--own-text")
+    ] = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -143,53 +154,74 @@ def accounts(
 
     Example: moodgraph accounts posts.csv --labels labels.csv --edges edges.csv -o stances.csv
     """
-    methods = _chosen_methods(method, folds)
-    settings = Settings(seed, prior, theta, words, embedding_length, word_model, language, own_text)
-    label_options = LabelOptions(account_column, label_column, target_column, parse_label_map(label_map))
+    methods = parse_methods(method)
+    if len(methods) > 1 and folds is None:
+        raise InputError("Several methods can only be compared. Add --folds 5, or name one method.")
     # An option takes one word, so the other sides of `--seed-tags for=#a against=#b` arrive among the files.
     sides = [file for file in files if seed_tags and "=" in str(file) and not file.exists()]
     files = [file for file in files if file not in sides]
     tags = parse_seed_tags([*(seed_tags or []), *map(str, sides)])
     if not files:
         raise InputError("There is no file of posts. Name one, as in: moodgraph accounts posts.csv")
-    if graph and (graph.suffix.lower() != ".gexf"):
-        raise InputError(f"The network is written as GEXF. End the name {graph} in .gexf.")
     if as_json and output is None and folds is None:
         raise InputError("--json prints the summary where the accounts would go. Save those with -o FILE.")
-    with needs_extra("train"):
-        from moodgraph.accounts.gexf import write_gexf
-        from moodgraph.accounts.judging import accounts_table, cross_validate, judge, summary
-        from moodgraph.accounts.study import open_study
+    if folds and not output and (all_accounts or raw_text):
+        flag = "--all-accounts" if all_accounts else "--raw-text"
+        raise InputError(f"{flag} is for the table of accounts, which --folds replaces. Add -o FILE.")
 
     notices, figures = Notices(), dict[str, Any]()
-    inputs = [*files, *(edges or []), *([labels] if labels else [])]
+    inputs = [*files, *(edges or []), *([labels] if labels else []), *map(Path, reading.other_inputs())]
     with ExitStack() as outputs:
-        network = graph and outputs.enter_context(atomic_output(graph, inputs))
+        network = outputs.enter_context(graph_output(graph, inputs))
         write = outputs.enter_context(table_output(output, inputs, raw_text)) if output or not folds else None
-        secret = pseudonym_key(None, notices) if pseudonymise else None
-        study = open_study(
+        dataset, settings = open_inputs(
             files,
             labels,
             edges,
+            methods,
             notices,
             seed_tags=tags,
-            secret=secret,
+            pseudonymise=pseudonymise,
             reading=reading,
-            label_options=label_options,
+            account_column=account_column,
+            label_column=label_column,
+            target_column=target_column,
+            label_map=parse_label_map(label_map),
+            seed=seed,
+            prior=prior,
+            theta=theta,
+            words=words,
+            embedding_length=embedding_length,
+            word_model=word_model,
+            representation=representation,
+            language=language,
+            paper=paper,
+            without=without or None,
+            own_text=own_text,
         )
-        show_notices(notices)
+        # These need the train extra, which `open_inputs` has checked.
+        from moodgraph.accounts.evaluation import comparison_table, cross_validate
+        from moodgraph.accounts.export.gexf import write_gexf
+        from moodgraph.accounts.prediction import accounts_table, predict, summary
+
+        found = dataset.graph
+        links = sum(relation.nnz for relation in found.relations.values())
+        read = notices.summary("Read", len(found.authors), f"{found.subjects:,} accounts and {links:,} edges")
         if folds:
-            figures = {"folds": folds, "methods": cross_validate(study, methods, folds, settings)}
+            figures = {"folds": folds, "methods": cross_validate(dataset, methods, folds, settings)}
         if write or network:
-            findings = judge(study, methods[0], settings)
-            figures |= summary(study, findings, methods[0])
+            predictions = predict(dataset, methods[0], settings)
+            figures |= summary(dataset, predictions, methods[0])
             if write:
-                write(accounts_table(study, findings, all_accounts))
+                write(accounts_table(dataset, predictions, all_accounts))
             if network:
-                write_gexf(study, accounts_table(study, findings, everyone=True), network)
+                write_gexf(dataset, predictions, network)
+    for line in read.splitlines():
+        _tell(line)
     if "targets" in figures:
         _show_summary(figures)
     if as_json:
         print_json(figures)
     elif folds:
-        _show_comparison(figures["methods"])
+        with table_output(None) as write:
+            write(comparison_table(figures["methods"]))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from moodgraph.analysis.groups import Rows
-from moodgraph.report.palette import GREY, INK, MUTED, PALE, ink_on
+from moodgraph.analysis.palette import GREY, INK, MUTED, PALE, ink_on
 from moodgraph.report.specs import TIP, Spec, amount, chart, isolated, layer, literal, named, percent
 from moodgraph.stats.prediction_powered import Z, wilson
 

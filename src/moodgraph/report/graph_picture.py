@@ -7,11 +7,11 @@ from typing import Any
 
 import vl_convert
 
+from moodgraph.analysis.palette import GREY, INK, MUTED, TINTS
 from moodgraph.errors import InputError
 from moodgraph.io.files import PathLike
 from moodgraph.report.network_charts import VEGA
 from moodgraph.report.page import write_file
-from moodgraph.report.palette import GREY, INK, MUTED, TINTS
 from moodgraph.report.specs import FONT, Spec, clipped
 
 _COLUMNS = {"mention": 90, "keyword": 340, "hashtag": 590}

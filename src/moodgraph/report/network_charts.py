@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from moodgraph.analysis.groups import Rows
-from moodgraph.report.palette import DIVERGING, GREY, INK, MUTED
+from moodgraph.analysis.palette import DIVERGING, GREY, INK, MUTED
 from moodgraph.report.specs import Spec, isolated, percent
 
 VEGA = "https://vega.github.io/schema/vega/v6.json"

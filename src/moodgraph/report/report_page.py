@@ -8,11 +8,11 @@ from operator import itemgetter
 from unicodedata import bidirectional
 
 from moodgraph.analysis.groups import BLANK, Rows
+from moodgraph.analysis.palette import DIVERGING, PALE, colours
 from moodgraph.io.files import PathLike
 from moodgraph.report import charts, network_charts
 from moodgraph.report.figures import Figures
 from moodgraph.report.page import write_page
-from moodgraph.report.palette import DIVERGING, PALE, colours
 from moodgraph.scoring.explain import shaded_pieces
 from moodgraph.stats.prediction_powered import Z
 from moodgraph.text.normalise import LINK, MENTION

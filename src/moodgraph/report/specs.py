@@ -7,7 +7,7 @@ categories are numbered, and an axis looks their names up.
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from moodgraph.report.palette import INK, MUTED, PALE
+from moodgraph.analysis.palette import INK, MUTED, PALE
 
 Spec = dict[str, Any]
 

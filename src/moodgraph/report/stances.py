@@ -1,18 +1,19 @@
 """What a report shows of the file that `moodgraph accounts` wrote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
-from moodgraph.accounts.edges import account_edges, account_posts
-from moodgraph.accounts.keys import Names, account_keys, bare_names
-from moodgraph.accounts.tables import edge_tables, posts_table
+from moodgraph.accounts.data.edges import account_edges, account_posts
+from moodgraph.accounts.data.keys import Names, account_keys, bare_names
+from moodgraph.accounts.data.labels import refuse_conflicts
+from moodgraph.accounts.data.tables import edge_tables, posts_table
 from moodgraph.analysis.groups import Rows
 from moodgraph.analysis.networks import account_network
 from moodgraph.errors import InputError
-from moodgraph.io import Notices, ReadOptions, find_column, read_table
-from moodgraph.io.files import PathLike, Paths, as_list
+from moodgraph.io import Notices, ReadOptions, find_column, is_paths, read_table
 from moodgraph.io.schema.columns import plain
 from moodgraph.labels import clean_labels
 
@@ -20,15 +21,16 @@ MOST_NETWORKS = 10
 _FRAME_ROWS = 16_000
 
 
-def _read_stances(path: PathLike, notices: Notices) -> pl.DataFrame:
+def _read_stances(path: Any, notices: Notices) -> pl.DataFrame:
     """`key`, `account`, `target`, `stance` and `given`. A label that the user gave wins over a prediction."""
     table = read_table(path, notices=notices, roles=("account",))
     cells = {plain(cells.name): cells for cells in table}
     account = find_column(table, "account", required=False)
+    where = path if is_paths(path) else "the table of stances"
     if account is None or "prediction" not in cells:
         raise InputError(
-            f"{path} has no account and prediction columns. "
-            "Give --accounts the file that `moodgraph accounts` wrote."
+            f"There are no account and prediction columns in {where}. "
+            "Give `accounts` the table that `moodgraph accounts` wrote."
         )
     nothing = pl.Series(dtype=pl.String).clear(len(table))
     given, predicted = (clean_labels(cells.get(name, nothing)) for name in ("givenlabel", "prediction"))
@@ -41,10 +43,12 @@ def _read_stances(path: PathLike, notices: Notices) -> pl.DataFrame:
             "given": given.is_not_null(),
         }
     )
-    whole = stances.drop_nulls(["key", "stance"]).unique(["key", "target"], keep="first")
+    whole = stances.drop_nulls(["key", "stance"]).sort("given", "account", descending=True)
+    whole = whole.unique(["key", "target", "stance"], keep="first")
+    refuse_conflicts(whole.select("target", account="key", name="account", label="stance"))
     notices.count("Accounts without a name or a stance, or listed twice", len(stances) - len(whole))
     if whole.is_empty():
-        raise InputError(f"No account in {path} has a prediction. Run `moodgraph accounts` again.")
+        raise InputError(f"No account in {where} has a prediction. Run `moodgraph accounts` again.")
     return whole
 
 
@@ -82,13 +86,11 @@ class Accounts:
         return figures
 
 
-def read_accounts(
-    path: PathLike, files: Paths, edges: Sequence[PathLike], reading: ReadOptions, notices: Notices
-) -> Accounts:
+def read_accounts(path: Any, files: Any, edges: Any, reading: ReadOptions, notices: Notices) -> Accounts:
     """The stances in `path`, with the posts and edges read as `moodgraph accounts` reads them."""
     stances = _read_stances(path, notices)
-    posts, exported = posts_table(as_list(files), reading, notices)
-    tables = edge_tables(list(edges) or None, reading, notices)
+    posts, links = posts_table(files, reading, notices)
+    tables = edge_tables(edges, reading, notices)
     return Accounts(
-        stances, posts, account_edges(account_posts(posts, Notices()), tables, exported), Names(posts)
+        stances, posts, account_edges(account_posts(posts, Notices()), tables, links), Names(posts)
     )

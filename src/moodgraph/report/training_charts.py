@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from moodgraph.report.palette import BLUE, DIVERGING, GREY, INK, VERMILION
+from moodgraph.analysis.palette import BLUE, DIVERGING, GREY, INK, VERMILION
 from moodgraph.report.specs import TIP, Spec, amount, chart, isolated, layer, literal, named
 
 LOSSES = {"loss": ("training", BLUE), "validation_loss": ("validation", VERMILION)}

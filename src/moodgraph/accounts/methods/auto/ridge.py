@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moodgraph.accounts.auto.views import View
+from moodgraph.accounts.methods.auto.views import View
 from moodgraph.arrays import Floats, Ints
 
 
 def ridge_scores(
-    views: Sequence[View], rows: Ints, shares: Floats, weights: Floats, steps: int = 10
+    views: Sequence[View], rows: Ints, wanted: Floats, weights: Floats, steps: int = 10
 ) -> Floats:
     """Scores by account, fold and class, from the views joined side by side.
 
-    The accounts `rows` are fitted to `shares` (account, fold, class), with `weights` (account, fold) that
+    The accounts `rows` are fitted to `wanted` (account, fold, class), with `weights` (account, fold) that
     are 0 where an account is held out. Conjugate gradients solve the dual, whose size is that of `rows`.
     """
-    _, folds, classes = shares.shape
-    class_sizes = np.einsum("afc,af->fc", shares, weights)
-    balanced = weights * (shares / np.maximum(class_sizes, 1e-6)).sum(axis=2) * weights.sum(axis=0) / classes
+    _, folds, classes = wanted.shape
+    class_sizes = np.einsum("afc,af->fc", wanted, weights)
+    balanced = weights * (wanted / np.maximum(class_sizes, 1e-6)).sum(axis=2) * weights.sum(axis=0) / classes
     # The scores of the classes sum to 0, so the last needs no fitting.
     root = np.sqrt(np.repeat(balanced, classes - 1, axis=1), dtype=np.float32)
     mass = root**2 / np.maximum((root**2).sum(axis=0), 1e-9)
@@ -35,7 +35,7 @@ def ridge_scores(
             total += view.times(part)
         return total
 
-    residual = root * (shares[:, :, :-1] - 1 / classes).reshape(len(rows), -1).astype(np.float32)
+    residual = root * (wanted[:, :, :-1] - 1 / classes).reshape(len(rows), -1).astype(np.float32)
     dual, direction, error = np.zeros_like(residual), residual.copy(), (residual**2).sum(axis=0)
     for _ in range(steps):
         guess = predict(fitted, coefficients(direction))

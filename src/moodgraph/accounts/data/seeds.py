@@ -23,7 +23,7 @@ def parse_seed_tags(options: Iterable[str]) -> dict[str, list[str]]:
     for option in options:
         before, *parts = re.split(r"([^\s=,;#]+)\s*=", option)
         if before.strip() or not parts:
-            raise InputError(f"Cannot read --seed-tags {option!r}. Write it like 'for=#a,#b' 'against=#c'.")
+            raise InputError(f"Cannot read `seed_tags` {option!r}. Write it like 'for=#a,#b' 'against=#c'.")
         for label, tags in zip(parts[::2], parts[1::2], strict=True):
             sides.setdefault(label, []).append(tags)
     return sides

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from moodgraph.accounts.matrices import Sparse, divide_rows, with_values
+from moodgraph.accounts.data.matrices import Sparse, divide_rows, with_values
 from moodgraph.arrays import Floats
 
 _STEPS = 6

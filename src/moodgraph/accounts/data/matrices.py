@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from moodgraph.arrays import Floats, Ints
 
@@ -25,15 +26,15 @@ def divide_rows(matrix: Sparse, divisors: Floats) -> Sparse:
     return with_values(matrix, matrix.data / np.repeat(np.maximum(divisors, 1e-9), np.diff(matrix.indptr)))
 
 
-def unit_rows(matrix: Sparse) -> Sparse:
-    return divide_rows(matrix, np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1)))
-
-
 def tf_idf(counts: Sparse) -> Sparse:
     """Log counts times rarity, in rows of unit length. A column that two rows do not share is dropped."""
     users = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = np.log((1 + np.count_nonzero(np.diff(counts.indptr))) / (1 + users)).astype(np.float32) + 1
-    return unit_rows(with_values(counts, np.log1p(counts.data) * rarity[counts.indices])[:, users > 1])
+    shared = with_values(counts, np.log1p(counts.data))[:, users > 1]
+    if not shared.nnz:
+        return shared
+    # Accounts without words are no documents.
+    weighting = TfidfTransformer().fit(shared[np.flatnonzero(np.diff(shared.indptr))])
+    return sparse.csr_array(weighting.transform(shared, copy=False))
 
 
 def side_by_side(matrices: list[Sparse]) -> Sparse:

@@ -1,16 +1,16 @@
 """The labels that the user gives: tidied, matched to accounts, and checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import polars as pl
 
-from moodgraph.accounts.keys import Names, bare_names
+from moodgraph.accounts.data.keys import Names, bare_names
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, find_column
 from moodgraph.io.schema.columns import listed
 from moodgraph.io.schema.standard import sound_ids
-from moodgraph.labels import clean_labels
+from moodgraph.labels import clean_labels, no_label_notice
 
 MOST_CLASSES = 30
 
@@ -20,7 +20,7 @@ class LabelOptions:
     account_column: str | None = None
     label_column: str | None = None
     target_column: str | None = None
-    label_map: Mapping[str, str] = field(default_factory=dict)
+    label_map: Mapping[str, str] | None = None
 
 
 def _columns(table: pl.DataFrame, options: LabelOptions) -> tuple[str, str, str | None]:
@@ -31,7 +31,7 @@ def _columns(table: pl.DataFrame, options: LabelOptions) -> tuple[str, str, str 
         return account, rest.columns[0], chosen
     label = str(find_column(table if options.label_column else rest, "label", options.label_column))
     if options.label_column is None and label.lower() == "target" and rest.width > 1:
-        raise InputError(f"No label column among {listed(table.columns)}. Name it with --label-column.")
+        raise InputError(f"No label column among {listed(table.columns)}. Name it with `label_column`.")
     return account, label, chosen or find_column(rest.drop(label, strict=False), "target", required=False)
 
 
@@ -50,6 +50,8 @@ def given_labels(table: pl.DataFrame, names: Names, options: LabelOptions, notic
         }
     )
     notices.count("Labels without an account, left out", labels.drop_nulls("label")["account"].null_count())
+    if notice := no_label_notice(table[label], options.label_map):
+        notices.add(notice)
     labels = labels.drop_nulls("account").unique(
         ["account", "target", "label"], keep="first", maintain_order=True
     )
@@ -61,11 +63,12 @@ def given_labels(table: pl.DataFrame, names: Names, options: LabelOptions, notic
         raise InputError(
             f"The label of {name!r} has no target, but others have. Fill in the column {target!r}."
         )
-    _refuse_conflicts(stated)
+    refuse_conflicts(stated)
     return labels
 
 
-def _refuse_conflicts(labels: pl.DataFrame) -> None:
+def refuse_conflicts(labels: pl.DataFrame) -> None:
+    """`labels` has distinct rows of account, target and label, with the `name` to show."""
     clashing = labels.filter(pl.struct("account", "target").is_duplicated())
     if clashing.is_empty():
         return
@@ -94,5 +97,5 @@ def check_classes(classes: list[str], target: str | None) -> None:
     if len(classes) > MOST_CLASSES:
         raise InputError(
             f"There are {len(classes):,} different labels{about}, and the most is {MOST_CLASSES}. "
-            "Check --label-column."
+            "Check `label_column`."
         )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from moodgraph.accounts.evidence import Evidence
-from moodgraph.accounts.matrices import Sparse, divide_rows, side_by_side, tf_idf, with_self
+from moodgraph.accounts.data.graph import AccountGraph
+from moodgraph.accounts.data.matrices import Sparse, divide_rows, side_by_side, tf_idf, with_self
 from moodgraph.arrays import Floats, Ints
 
 _COMPONENTS = 24
@@ -73,13 +73,13 @@ def main_components(view: View, seed: int, sample: int | None = None) -> View:
     return View(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-9))
 
 
-def text_views(evidence: Evidence, seed: int) -> dict[str, View]:
-    words = View(tf_idf(evidence.words))
-    tags = np.flatnonzero([word.startswith("#") for word in evidence.tokens.words])
+def text_views(graph: AccountGraph, seed: int) -> dict[str, View]:
+    words = View(tf_idf(graph.words))
+    tags = np.flatnonzero([word.startswith("#") for word in graph.tokens.words])
     return {
         "words": words,
-        "phrases": View(tf_idf(side_by_side([evidence.words, evidence.word_pairs()]))),
-        "hashtags": View(tf_idf(evidence.words[:, tags])),
+        "phrases": View(tf_idf(side_by_side([graph.words, graph.word_pairs()]))),
+        "hashtags": View(tf_idf(graph.words[:, tags])),
         "topics": main_components(words, seed, _ACCOUNTS_FOR_TOPICS),
     }
 

@@ -1,4 +1,4 @@
-"""The second stage: learn from the labelled accounts how far to trust each opinion."""
+"""The second stage: learn from the labelled accounts how far to trust each base model."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,12 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.ensemble import ExtraTreesClassifier
 
-from moodgraph.accounts.auto.opinions import FOLDS, Opinion
-from moodgraph.accounts.task import Known
+from moodgraph.accounts.methods.auto.base_models import FOLDS, BaseScore
+from moodgraph.accounts.methods.base import Labelled
 from moodgraph.arrays import Floats, Ints, softmax
 
-_STARTING_SAY = 0.15
-_SAY_PENALTY = 20.0
+_STARTING_WEIGHT = 0.15
+_WEIGHT_PENALTY = 20.0
 _FREE_PENALTY = 150.0
 _TREES = 60
 _LABELS_FOR_TREES = 100
@@ -23,9 +23,9 @@ class Stack:
     """A linear model, which few labels can fit, mixed with trees, whose share grows with the labels."""
 
     def __init__(
-        self, opinions: list[Opinion], activity: list[Floats], known: Known, balance: float, seed: int
+        self, bases: list[BaseScore], activity: list[Floats], known: Labelled, balance: float, seed: int
     ) -> None:
-        self.opinions, self.activity, self.known = opinions, activity, known
+        self.bases, self.activity, self.known = bases, activity, known
         self.balance, self.seed = balance, seed
         scores, table = self._raw(known.rows)
         sizes = np.sqrt(np.mean(scores**2, axis=(0, 1)))
@@ -33,47 +33,47 @@ class Stack:
         self.centre, self.spread = table.mean(axis=0), table.std(axis=0) + 0.01
 
     def _raw(self, rows: Ints) -> tuple[Floats, Floats]:
-        scores = np.stack([opinion.scores[rows] for opinion in self.opinions], axis=2)
+        scores = np.stack([base.scores[rows] for base in self.bases], axis=2)
         activity = [np.log1p(counts[rows]) for counts in self.activity]
         return scores, np.column_stack([scores.reshape(len(rows), -1), *activity])
 
     def _inputs(self, rows: Ints) -> tuple[Floats, Floats]:
-        """The scores by account, class and opinion; and those with the activity as one flat table."""
+        """The scores by account, class and base model; and those with the activity as one flat table."""
         scores, table = self._raw(rows)
         # Clipped, so that an account unlike every labelled one does not get a wild score.
         return scores / self.sizes, np.clip((table - self.centre) / self.spread, -5, 5)
 
-    def _fit_linear(self, known: Known) -> Callable[[Floats, Floats], Floats]:
-        """Each opinion has one say, shared by the classes. A heavily penalised free term adds the rest."""
+    def _fit_linear(self, known: Labelled) -> Callable[[Floats, Floats], Floats]:
+        """Each base model has one weight for all classes. A heavily penalised free term adds the rest."""
         scores, table = (part.astype(np.float64) for part in self._inputs(known.rows))
-        truth, weights, count = known.one_hot(), known.weights(self.balance)[:, None], len(self.opinions)
-        start = np.array([_STARTING_SAY * opinion.trusted for opinion in self.opinions])
+        truth, weights, count = known.one_hot(), known.weights(self.balance)[:, None], len(self.bases)
+        start = np.array([_STARTING_WEIGHT * base.trusted for base in self.bases])
 
         def unpack(flat: Floats) -> tuple[Floats, Floats, Floats]:
             rest = flat[count:].reshape(-1, known.classes)
             return flat[:count], rest[0], rest[1:]
 
         def loss(flat: Floats) -> tuple[float, Floats]:
-            say, bias, free = unpack(flat)
-            logs = log_softmax(scores @ say + table @ free + bias, axis=1)
+            trust, bias, free = unpack(flat)
+            logs = log_softmax(scores @ trust + table @ free + bias, axis=1)
             errors = (np.exp(logs) - truth) * weights
             penalty = (
-                _SAY_PENALTY * np.sum((say - start) ** 2) + _FREE_PENALTY * np.sum(free**2) + bias @ bias
+                _WEIGHT_PENALTY * np.sum((trust - start) ** 2) + _FREE_PENALTY * np.sum(free**2) + bias @ bias
             )
             slopes = [
-                np.tensordot(errors, scores, 2) + _SAY_PENALTY * (say - start),
+                np.tensordot(errors, scores, 2) + _WEIGHT_PENALTY * (trust - start),
                 errors.sum(axis=0) + bias,
                 (table.T @ errors + _FREE_PENALTY * free).ravel(),
             ]
             return penalty / 2 - float(np.sum(weights * truth * logs)), np.concatenate(slopes)
 
         first = np.concatenate([start, np.zeros((1 + table.shape[1]) * known.classes)])
-        # One relation's opinion may count against: some accounts reply mostly to their opponents.
-        bounds = [(0 if opinion.trusted else None, None) for opinion in self.opinions]
+        # One relation's scores may count against: some accounts reply mostly to their opponents.
+        bounds = [(0 if base.trusted else None, None) for base in self.bases]
         bounds += [(None, None)] * (len(first) - count)
         best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 60})
-        say, bias, free = unpack(best.x.astype(np.float32))
-        return lambda scores, table: softmax(scores @ say + table @ free + bias)
+        trust, bias, free = unpack(best.x.astype(np.float32))
+        return lambda scores, table: softmax(scores @ trust + table @ free + bias)
 
     def _fit_trees(self) -> ExtraTreesClassifier | None:
         known = self.known
@@ -87,12 +87,12 @@ class Stack:
     def _mix(self, linear: Floats, trees: Floats | None) -> Floats:
         if trees is not None:
             shifted = trees / self.known.counts() ** self.balance
-            share = 0.5 * len(self.known) / (len(self.known) + 2 * _LABELS_FOR_TREES)
-            linear = (1 - share) * linear + share * shifted / shifted.sum(axis=1, keepdims=True)
+            weight = 0.5 * len(self.known) / (len(self.known) + 2 * _LABELS_FOR_TREES)
+            linear = (1 - weight) * linear + weight * shifted / shifted.sum(axis=1, keepdims=True)
         logits: Floats = np.log(linear + 1e-7)
         return logits
 
-    def judge(self, rows: Ints) -> tuple[Floats, Floats]:
+    def predict(self, rows: Ints) -> tuple[Floats, Floats]:
         """Logits for `rows`; and for the labelled accounts, each from a fit without it."""
         known, trees = self.known, self._fit_trees()
         linear, logits = self._fit_linear(known), np.empty((len(rows), known.classes), np.float32)

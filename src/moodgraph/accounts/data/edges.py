@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from moodgraph.accounts.keys import Names, account_keys
+from moodgraph.accounts.data.keys import Names, account_keys
 from moodgraph.errors import InputError
 from moodgraph.io import EdgeBuilder, Notices
+from moodgraph.reposts import starts_as_repost
 
 _PAIR = ["source", "target"]
 _SYNONYMS = {
@@ -33,7 +34,7 @@ def account_posts(posts: pl.DataFrame, notices: Notices) -> pl.DataFrame:
     signed = posts.with_columns(
         text,
         account=account_keys(posts["author"]),
-        kind=pl.when(text.str.contains(r"^\s*RT @\w"))
+        kind=pl.when(starts_as_repost(text))
         .then(pl.lit("repost"))
         .when(kind == "post", text.str.contains(r"^\s*@\w"))
         .then(pl.lit("reply"))
@@ -44,8 +45,8 @@ def account_posts(posts: pl.DataFrame, notices: Notices) -> pl.DataFrame:
         distinct = signed.filter(
             pl.col("id").is_null() | pl.struct("id", "account", "text").is_first_distinct()
         )
-    notices.count("Posts without an author, left out", posts.height - signed.height)
-    notices.count("Repeated posts, counted once", signed.height - distinct.height)
+    notices.leave_out("Posts without an author, left out", posts.height - signed.height)
+    notices.leave_out("Repeated posts, counted once", signed.height - distinct.height)
     return distinct
 
 
@@ -112,16 +113,18 @@ def _largest(origins: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def account_edges(
-    posts: pl.DataFrame, tables: Sequence[pl.DataFrame] = (), exported: pl.DataFrame | None = None
+    posts: pl.DataFrame, tables: Sequence[pl.DataFrame] = (), links: EdgeBuilder | None = None
 ) -> pl.DataFrame:
     """One row for each source, target and relation, from `account_posts` and any edges tables.
 
-    `exported` is the edges that an export's reader found; without it they are read from the posts' text.
+    `links` has those that the reader found in exports; other posts have only their text to go on.
     Within one origin the weights add up. Origins may well record the same events, so the largest counts.
     """
     names, spellings = Names(posts.drop("account")), dict[str, str]()
     given = [_keyed(table, names, spellings) for table in tables]
-    found = _keyed(_edges_in_text(posts) if exported is None else exported, names, spellings)
+    found = _keyed(
+        links.table() if links and "platform" in posts.columns else _edges_in_text(posts), names, spellings
+    )
     if given and found.height:
         found = _not_there_by_id(found, pl.concat(given), posts["account"].unique())
     merged = _largest([edges for edges in [*given, found] if edges.height] or [found])

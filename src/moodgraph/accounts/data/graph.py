@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from moodgraph.accounts.matrices import Sparse, tally, with_values
+from moodgraph.accounts.data.matrices import Sparse, tally, with_values
 from moodgraph.arrays import Flags, Floats, Ints
+from moodgraph.io import Notices
 from moodgraph.text.tokens import Tokens, tokenise
 
 # Words that an account passes on say less about it than words that it writes.
@@ -17,11 +19,12 @@ _PAIR_BITS = 21
 
 
 @dataclass(frozen=True)
-class Evidence:
+class AccountGraph:
     """Accounts are numbered by their place in `keys`. The first `subjects` have posts or a label."""
 
     keys: pl.Series
     subjects: int
+    texts: pl.Series
     tokens: Tokens
     authors: Ints
     reposts: Flags
@@ -83,10 +86,31 @@ def _number_ends(ends: pl.Series, subjects: pl.Series) -> tuple[pl.Series, Ints]
     return others, filled
 
 
-def gather_evidence(posts: pl.DataFrame, edges: pl.DataFrame, listed: pl.Series) -> Evidence:
+def _without_strays(edges: pl.DataFrame, subjects: pl.Series, notices: Notices) -> pl.DataFrame:
+    """Only the edges from which some path leads to an account with posts or a label."""
+    far = edges.select(~pl.any_horizontal(pl.col("source", "target").is_in(subjects.implode()))).to_series()
+    if not far.any():
+        return edges
+    others, ends = _number_ends(pl.concat([edges["source"], edges["target"]]), subjects)
+    size = len(subjects) + len(others)
+    sources, targets = np.split(ends, 2)
+    _, component = connected_components(tally(sources, targets, (size, size)), directed=False)
+    reached = np.isin(component[sources], component[: len(subjects)])
+    if strays := np.count_nonzero(~reached):
+        notices.add(
+            f"Edges that match no account in the posts or labels, and teach nothing: {strays:,} of "
+            f"{len(edges):,}. Name the accounts in the same way, by id or by handle, in every file."
+        )
+    return edges.filter(reached)
+
+
+def build_graph(
+    posts: pl.DataFrame, edges: pl.DataFrame, listed: pl.Series, notices: Notices
+) -> AccountGraph:
     """From `account_posts` and `account_edges`; `listed` are the accounts in the labels table."""
     # Sorted, so that the order of the rows in a file changes nothing.
     subjects = pl.concat([posts["account"], listed]).unique().sort()
+    edges = _without_strays(edges, subjects, notices)
     others, ends = _number_ends(pl.concat([edges["source"], edges["target"]]), subjects)
     keys = pl.concat([subjects, others]).rename("account")
     posts = posts.select("account", "text", repost=pl.col("kind").eq_missing("repost")).sort(pl.all())
@@ -99,6 +123,12 @@ def gather_evidence(posts: pl.DataFrame, edges: pl.DataFrame, listed: pl.Series)
         )
         relations[str(name)] = with_values(counts, np.log1p(counts.data))
     authors = places(posts["account"], keys)
-    return Evidence(
-        keys, len(subjects), tokenise(posts["text"]), authors, posts["repost"].to_numpy(), relations
+    return AccountGraph(
+        keys,
+        len(subjects),
+        posts["text"],
+        tokenise(posts["text"]),
+        authors,
+        posts["repost"].to_numpy(),
+        relations,
     )

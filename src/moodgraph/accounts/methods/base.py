@@ -10,7 +10,7 @@ from moodgraph.stats.metrics import confusion, overall
 
 
 @dataclass(frozen=True)
-class Known:
+class Labelled:
     """The labelled accounts of one target: their numbers, and their classes out of `classes`."""
 
     rows: Ints
@@ -20,8 +20,8 @@ class Known:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, chosen: Ints) -> "Known":
-        return Known(self.rows[chosen], self.truth[chosen], self.classes)
+    def take(self, chosen: Ints) -> "Labelled":
+        return Labelled(self.rows[chosen], self.truth[chosen], self.classes)
 
     def counts(self) -> Ints:
         return np.bincount(self.truth, minlength=self.classes)
@@ -45,7 +45,7 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Fit:
     """Logits for every account. `held_out` has them for each labelled one, as if it had no label."""
 
     logits: Floats
@@ -54,10 +54,10 @@ class Verdict:
 
 
 # A method with its label-free work done: it can be fitted to any labels.
-Learner = Callable[[Known], Verdict]
+Learner = Callable[[Labelled], Fit]
 
 
-def held_out_logits(learner: Learner, known: Known, folds: int, seed: int) -> Floats:
+def held_out_logits(learner: Learner, known: Labelled, folds: int, seed: int) -> Floats:
     """Stratified cross-validation: each labelled account's logits from a fit that lacked its fold."""
     fold, logits = known.folds(folds, seed), np.zeros((len(known), known.classes), np.float32)
     for number in np.unique(fold):

@@ -1,12 +1,14 @@
 """Word vectors, and the frequency-weighted representation of each account (Eq. 1 to 5)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
-from moodgraph.accounts.evidence import Evidence
-from moodgraph.accounts.matrices import Sparse, unit_rows, with_values
-from moodgraph.accounts.paper.words import retained_words
+from moodgraph.accounts.data.graph import AccountGraph
+from moodgraph.accounts.data.matrices import Sparse, with_values
+from moodgraph.accounts.methods.paper.words import retained_words
 from moodgraph.accounts.settings import Settings
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
@@ -14,14 +16,7 @@ from moodgraph.text.tokens import Tokens
 
 VECTOR_LENGTH = 16
 _MOST_POSTS = 200_000
-
-
-@dataclass(frozen=True)
-class Representation:
-    """An account's U is each word's frequency times its direction, end to end, and has length 1."""
-
-    frequencies: Sparse
-    directions: Floats
+_RARE_USERS = 20  # A word that so many accounts use counts half.
 
 
 def _context_vectors(tokens: Tokens, skip_gram: bool, seed: int) -> Floats:
@@ -59,12 +54,21 @@ def word_vectors(tokens: Tokens, word_model: str, seed: int) -> Floats:
     return _context_vectors(tokens, word_model == "skip-gram", seed)
 
 
-def represent(evidence: Evidence, settings: Settings) -> Representation:
-    tokens = retained_words(evidence.tokens, settings.words, settings.language)
+def represent(graph: AccountGraph, settings: Settings) -> Sparse:
+    """A row for each account. For Eq. 5 it holds the length of each word's part of U, which has length 1."""
+    tokens = retained_words(graph.tokens, settings.words, settings.language, settings.has("stop-words"))
     if not tokens.words:
-        raise InputError("The posts hold nothing but stop words, and this method needs words. Use auto.")
-    vectors = word_vectors(tokens, settings.word_model, settings.seed)
-    lengths = np.linalg.norm(vectors, axis=1)
-    counts = replace(evidence, tokens=tokens).words
-    frequencies = unit_rows(with_values(counts, np.log1p(counts.data) * lengths[counts.indices]))
-    return Representation(frequencies, vectors / lengths[:, None])
+        raise InputError("The posts hold no words but stop words, and this method needs some. Use auto.")
+    counts = replace(graph, tokens=tokens).words
+    rows = with_values(counts, np.log1p(counts.data))
+    if settings.representation != "counts":
+        vectors = word_vectors(tokens, settings.word_model, settings.seed)
+        if settings.representation == "mean":
+            return normalize(sparse.csr_array(rows @ (vectors - vectors.mean(axis=0))))
+        rows.data *= np.linalg.norm(vectors, axis=1)[rows.indices]
+    rows = normalize(rows)
+    if settings.has("rare-word-damping"):
+        users = np.bincount(rows.indices)
+        half = min(_RARE_USERS, graph.subjects / 10)
+        rows.data *= (users / (users + half))[rows.indices]
+    return rows

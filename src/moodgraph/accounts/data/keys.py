@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from moodgraph.io import EdgeBuilder
 from moodgraph.io.schema.columns import find_column, plain
 
 _ID_COLUMNS = {"authorid", "userid", "accountid"}
@@ -9,7 +10,7 @@ _ID_COLUMNS = {"authorid", "userid", "accountid"}
 
 def bare_names(names: pl.Series) -> pl.Series:
     """Without a leading @ or outer spaces. A blank name becomes null."""
-    return names.cast(pl.String).str.strip_chars().str.strip_chars_start("@").replace("", None)
+    return names.cast(pl.String).str.strip_chars().str.replace(r"^[@\s]+", "").replace("", None)
 
 
 def account_keys(names: pl.Series) -> pl.Series:
@@ -39,6 +40,12 @@ class Names:
     def keys(self, names: pl.Series) -> pl.Series:
         keys = account_keys(names)
         return keys.replace(self._aliases["alias"], self._aliases["key"]) if self._aliases.height else keys
+
+
+def known_handles(posts: pl.DataFrame, links: EdgeBuilder) -> pl.DataFrame:
+    """`account` keys with a handle as their `name`."""
+    column = find_column(posts.drop("author", "account"), "handle", required=False) or "author"
+    return posts.select("account", name=bare_names(posts[column]))
 
 
 def _is_text(cells: pl.Series) -> bool:

@@ -1,0 +1,1 @@
+"""Posts, edges and labels, joined into one graph of accounts."""

@@ -1,0 +1,1 @@
+"""The network as a file that Gephi opens."""

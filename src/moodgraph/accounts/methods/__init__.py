@@ -1,0 +1,1 @@
+"""The methods that predict stance. `registry` has them by name."""
