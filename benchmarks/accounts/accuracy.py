@@ -9,13 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from benchmarks.accounts.data import SETS, load
+from benchmarks.accounts.data import SETS, load, splits
 from benchmarks.common import print_table
-from moodgraph.accounts.data.matrices import side_by_side, tf_idf, unit_rows
+from moodgraph.accounts.data.matrices import side_by_side, tf_idf
 from moodgraph.accounts.methods.paper.baselines import classifier
 from moodgraph.accounts.methods.registry import prepare
 from moodgraph.accounts.prediction import predict
@@ -29,18 +28,8 @@ def linear_fusion(graph):
     """Logistic regression on words, neighbours, the neighbours' words and 32 components of the graph."""
     words, links = tf_idf(graph.words), graph.links()
     left, sizes, _ = randomized_svd(tf_idf(links), 32, random_state=0)
-    features = side_by_side([words, tf_idf(links), unit_rows(links @ words), normalize(left * sizes)])
+    features = side_by_side([words, tf_idf(links), normalize(links @ words), normalize(left * sizes)])
     return classifier(LogisticRegression(max_iter=1000), features, Settings())
-
-
-def splits(known, share, seed):
-    for taught, tested in StratifiedKFold(5, shuffle=True, random_state=seed).split(known.rows, known.truth):
-        if share < 0.8:
-            count = round(share * len(known))
-            taught, _ = train_test_split(
-                taught, train_size=count, stratify=known.truth[taught], random_state=seed
-            )
-        yield known.take(taught), known.take(tested)
 
 
 def scorer(dataset, method):

@@ -41,6 +41,18 @@ def test_account_names_need_no_guard(cli, files):
     assert all_right(pl.read_csv(io.StringIO(cli(*files, "--method", "text-only").out)))
 
 
+def test_a_column_named_platform_changes_nothing(cli, files):
+    texts = pl.col("text").str.replace("RT @Outlet0: news", "@Outlet0 see x.com/Outlet1/status/5")
+    posts = pl.read_csv("posts.csv").with_columns(texts, id=pl.int_range(40))
+    runs = []
+    for table in posts, posts.with_columns(platform=pl.lit("web")):
+        pl.concat([table, table.tail(3)]).write_csv("posts.csv")
+        run = cli(*files, "--method", "graph-only", "-o", "out.csv", "--json")
+        runs.append((json.loads(run.out), pl.read_csv("out.csv").rows()))
+    assert runs[0] == runs[1]
+    assert runs[0][0]["edges"] == {"follow": 20, "quote": 10, "reply": 10, "repost": 10}
+
+
 def test_folds_compare_methods(cli, files):
     run = cli(*files, "--folds", 2, "--method", "text-only,graph-only", "--json")
     rows = json.loads(run.out)["methods"]
@@ -103,7 +115,10 @@ def test_an_export_gives_its_own_edges_and_takes_labels_by_handle(cli, files, tm
         "-o",
         "o.csv",
         "--json",
+        "--graph",
+        "net.gexf",
     )
+    assert networkx.read_gexf("net.gexf").nodes["107"]["label"] == "Person7"
     figures = json.loads(run.out)
     assert figures["edges"] == {"reply": 20}
     assert figures["targets"][0]["labelled"] == {"against": 5, "for": 5}

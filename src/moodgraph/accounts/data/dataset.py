@@ -8,7 +8,7 @@ import polars as pl
 
 from moodgraph.accounts.data.edges import account_edges, account_posts
 from moodgraph.accounts.data.graph import AccountGraph, build_graph, places
-from moodgraph.accounts.data.keys import Names, bare_names, known_handles
+from moodgraph.accounts.data.keys import Names, account_keys, bare_names
 from moodgraph.accounts.data.labels import LabelOptions, check_classes, given_labels
 from moodgraph.accounts.data.pseudonyms import pseudonyms
 from moodgraph.accounts.data.seeds import SeedTags, seed_labels
@@ -90,7 +90,9 @@ def load_dataset(
     else:
         # As the posts spell each account, or else as the labels do, so that the output joins to them.
         typed = signed.select("account", name=bare_names(signed["author"])), given
-        names, handles = _spelt(graph.keys, *typed), _spelt(graph.keys, known_handles(signed, links), *typed)
+        ids, seen = links.handles()["account", "handle"]
+        known = pl.DataFrame({"account": account_keys(ids), "name": bare_names(seen)})
+        names, handles = _spelt(graph.keys, *typed), _spelt(graph.keys, known, *typed)
 
     stated = given.drop_nulls("label")
     row = places(stated["account"], graph.keys)

@@ -7,6 +7,7 @@ import polars as pl
 from moodgraph.accounts.data.keys import Names, account_keys
 from moodgraph.errors import InputError
 from moodgraph.io import EdgeBuilder, Notices
+from moodgraph.io.platforms import ACCOUNT_ID
 from moodgraph.reposts import starts_as_repost
 
 _PAIR = ["source", "target"]
@@ -22,8 +23,6 @@ _SYNONYMS = {
     }.items()
     for spelling in spellings.split()
 }
-_QUOTE = r"(?i)(?-u:\b)(?:twitter|x)\.com/(\w{2,15})/status/\d"
-_ID = r"^(\d+$|did:|https?://)"
 _WEIGHTS = (1e-6, 1e18)  # what the methods' 32-bit floats can work with
 _ADDRESSING = pl.col("relation").is_in(["reply", "mention"])
 
@@ -52,12 +51,9 @@ def account_posts(posts: pl.DataFrame, notices: Notices) -> pl.DataFrame:
 
 def _edges_in_text(posts: pl.DataFrame) -> pl.DataFrame:
     builder = EdgeBuilder(Notices())
-    linking = posts.select("id", "text", "kind", author="account").filter(pl.col("text").str.contains("@"))
-    builder.add_plain_posts(linking)
-    quotes = posts.filter(pl.col("kind") != "repost").select(
-        source="account", target=pl.col("text").str.extract(_QUOTE), relation=pl.lit("quote"), weight=1.0
-    )
-    return pl.concat([builder.table(), quotes.drop_nulls()], how="vertical_relaxed")
+    references = [name for name in ("reply_to", "repost_of", "quote_of") if name in posts.columns]
+    builder.add_plain_posts(posts.select("id", "text", "kind", *references, author="account"))
+    return builder.table()
 
 
 def _keyed(edges: pl.DataFrame, names: Names, spellings: dict[str, str]) -> pl.DataFrame:
@@ -86,8 +82,8 @@ def _not_there_by_id(found: pl.DataFrame, given: pl.DataFrame, authors: pl.Serie
     sort = pl.when(_ADDRESSING).then(pl.lit("mention")).otherwise("relation").alias("sort")
     stranger = ~pl.col("target").is_in(authors.implode())
     by_id = given.filter(pl.col("relation").is_in(["reply", "mention", "repost", "quote"]))
-    by_id = by_id.filter(pl.col("target").str.contains(_ID)).filter(stranger)
-    doubtful = found.with_row_index().filter(stranger, ~pl.col("target").str.contains(_ID))
+    by_id = by_id.filter(pl.col("target").str.contains(ACCOUNT_ID)).filter(stranger)
+    doubtful = found.with_row_index().filter(stranger, ~pl.col("target").str.contains(ACCOUNT_ID))
     covered = doubtful.with_columns(sort).join(
         by_id.select("source", sort), on=["source", "sort"], how="semi"
     )
@@ -122,9 +118,7 @@ def account_edges(
     """
     names, spellings = Names(posts.drop("account")), dict[str, str]()
     given = [_keyed(table, names, spellings) for table in tables]
-    found = _keyed(
-        links.table() if links and "platform" in posts.columns else _edges_in_text(posts), names, spellings
-    )
+    found = _keyed(links.table() if links and links.has_exports else _edges_in_text(posts), names, spellings)
     if given and found.height:
         found = _not_there_by_id(found, pl.concat(given), posts["account"].unique())
     merged = _largest([edges for edges in [*given, found] if edges.height] or [found])

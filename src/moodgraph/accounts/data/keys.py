@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from moodgraph.io import EdgeBuilder
 from moodgraph.io.schema.columns import find_column, plain
 
 _ID_COLUMNS = {"authorid", "userid", "accountid"}
@@ -40,12 +39,6 @@ class Names:
     def keys(self, names: pl.Series) -> pl.Series:
         keys = account_keys(names)
         return keys.replace(self._aliases["alias"], self._aliases["key"]) if self._aliases.height else keys
-
-
-def known_handles(posts: pl.DataFrame, links: EdgeBuilder) -> pl.DataFrame:
-    """`account` keys with a handle as their `name`."""
-    column = find_column(posts.drop("author", "account"), "handle", required=False) or "author"
-    return posts.select("account", name=bare_names(posts[column]))
 
 
 def _is_text(cells: pl.Series) -> bool:
