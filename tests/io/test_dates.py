@@ -57,7 +57,7 @@ def test_what_is_no_certain_date_is_null(text):
 
 def test_day_or_month_first_is_never_guessed(save, notices):
     path = save("text,date\nhello,01/02/2024\n")
-    with pytest.raises(InputError, match=r"01/02/2024.*--day-first"):
+    with pytest.raises(InputError, match=r"01/02/2024.*`day_first`"):
         read_posts(path, notices=notices)
     months = [read_posts(path, day_first=first)["created_at"][0].month for first in (True, False)]
     assert months == [2, 1]

@@ -85,16 +85,16 @@ def test_a_few_bad_bytes_do_not_spoil_utf8(save, streamed):
     content = (
         "id,text\n1,café 😀\n2,très bien déjà ".encode() + "😀".encode()[:2] + "\n3,déçu\n".encode("cp1252")
     )
-    assert streamed(save(content))["text"].to_list() == ["café 😀", "très bien déjà \ufffd", "déçu"]
+    assert streamed(save(content))["text"].to_list() == ["café 😀", "très bien déjà \ufffd", "d\ufffd\ufffdu"]
 
 
 def test_options_settle_what_is_unclear(save, streamed):
     path = save("a:b\nтак:x\n".encode("koi8-r"))
     table = streamed(path, separator=":", encoding="koi8-r", header=False, text_column="1")
     assert table.rows() == [("a", "b"), ("так", "x")]
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         streamed(path, encoding="klingon")
-    with pytest.raises(InputError, match="--separator"):
+    with pytest.raises(InputError, match="`separator`"):
         streamed(path, separator="::")
 
 
@@ -112,7 +112,7 @@ def test_labels_with_and_without_a_header(content, save, notices):
 
 
 def test_names_are_not_taken_for_the_text(save):
-    with pytest.raises(InputError, match="--text-column"):
+    with pytest.raises(InputError, match="`text_column`"):
         stream_posts(save("id,name,label\n1,Ann van Dam,strongly agree\n"))
 
 
@@ -122,7 +122,7 @@ def test_a_survey_question_is_a_header(save, notices):
 
 
 def test_two_likely_text_columns(save, streamed, notices):
-    with pytest.raises(InputError, match=r"'body', 'message'.*--text-column"):
+    with pytest.raises(InputError, match=r"'body', 'message'.*`text_column`"):
         streamed(save("body,message\ngood to see,bad to hear\n"))
     assert stream_posts(save("body,comments\ngood to see,12\n"), None, notices).text_column == "body"
 
@@ -163,13 +163,16 @@ def test_a_tsv_without_quoting_keeps_every_row(save, streamed):
 
 def test_bad_rows_are_named_by_line_and_the_rest_is_read(save, streamed, said, small_blocks):
     good = '1,"two\nlines",a\n' * 100
-    table = streamed(save(f'id,text,label\n{good}2,too,many,cells\n3,short\n4,,b\n5,"torn'))
+    path = save(f'id,text,label\n{good}2,too,many,cells\n3,short\n4,,b\n5,"torn')
+    with pytest.raises(InputError, match=r"line 202 has 4 cells.*`skip_bad_rows`"):
+        streamed(path)
+    table = streamed(path, skip_bad_rows=True)
     assert table.rows() == [("1", "two\nlines", "a")] * 100 + [("3", "short", None), ("4", None, "b")]
     assert all(f"line {line}" in said() for line in (202, 203, 205))
 
 
 def test_many_bad_rows_make_a_short_list(save, streamed, notices):
-    assert streamed(save("id,text\n" + "1,ok\n1,ok\n2,a,b\n" * 2000)).height == 4000
+    assert streamed(save("text,id\n" + "ok,1\nok,1\na,2,b\n" * 2000), skip_bad_rows=True).height == 4000
     assert len(notices.lines()) < 15
     assert "Malformed records skipped: 2,000" in notices.lines()
 

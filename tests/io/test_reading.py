@@ -62,7 +62,7 @@ def test_find_column_names_the_candidates_and_the_option():
     frame = pl.DataFrame({"Airline_Sentiment": ["x"], "airline_sentiment_confidence": ["1"]})
     assert find_column(frame, "label") == "Airline_Sentiment"
     assert find_column(frame, "author", required=False) is None
-    with pytest.raises(InputError, match=r"'Airline_Sentiment'.*--created-at-column"):
+    with pytest.raises(InputError, match=r"'Airline_Sentiment'.*`created_at_column`"):
         find_column(frame, "created_at")
     with pytest.raises(InputError, match="no column 'gold'"):
         find_column(frame, "label", "gold", required=False)
@@ -149,13 +149,13 @@ def test_narrowing(options, ids, save, streamed):
 @pytest.mark.parametrize(
     ("content", "options", "cause"),
     [
-        (DATED, {"since": "soon"}, "--since"),
+        (DATED, {"since": "soon"}, "`since`"),
         (DATED, {"until": "01/02/2024"}, "day or the month"),
         (DATED, {"since": "2025", "until": "2024"}, "later than"),
-        (DATED, {"match": "(cat"}, "--match"),
+        (DATED, {"match": "(cat"}, "`match`"),
         (DATED, {"colour": "red"}, "no reading option"),
-        ("text\nhi\n", {"since": "2024-01-01"}, "--created-at-column"),
-        ("a,b\n1,2\n", {}, "--text-column"),
+        ("text\nhi\n", {"since": "2024-01-01"}, "`created_at_column`"),
+        ("a,b\n1,2\n", {}, "`text_column`"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not text"),
         (b"PAR1\x15 broken", {}, "damaged"),
         (b"PK\x03\x04 broken", {}, "damaged"),
@@ -220,6 +220,6 @@ def test_a_workbook_as_people_keep_it(workbook, notices, said):
 
 def test_two_likely_sheets(workbook, streamed):
     path = workbook(May=[["text"], ["a"]], June=[["text"], ["b"]])
-    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
+    with pytest.raises(InputError, match=r"'May', 'June'.*`sheet`"):
         streamed(path)
     assert [streamed(path, sheet=sheet).item() for sheet in ("june", "1")] == ["b", "a"]

@@ -64,7 +64,7 @@ def test_any_text_survives(extension, rows, tmp_path):
 
 @pytest.mark.parametrize("extension", ["csv", "tsv"])
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(texts=st.lists(CELLS.filter(lambda cell: cell is not None), max_size=6))
+@given(texts=st.lists(CELLS.filter(lambda cell: cell not in (None, "text")), max_size=6))
 @example(texts=["0,", "0,", "\0\0\0"])
 def test_one_column_survives(extension, texts, tmp_path):
     write_table(pl.DataFrame({"text": texts}, {"text": pl.String}), path := tmp_path / f"out.{extension}")
@@ -72,7 +72,7 @@ def test_one_column_survives(extension, texts, tmp_path):
 
 
 def test_formulas_are_guarded_and_numbers_are_not(tmp_path):
-    texts = ["=1+1", "@ann hi", "-so", "+1 yes", "\t=1", "-5", "+1.5e3", "a=b"]
+    texts = ["=1+1", "@SUM(1)", "-so", "@a|b!c", "\t=1", "-5", "+1.5e3", "a=b", "@ann hi", "@zoë"]
     frame = pl.DataFrame({"=name": texts, "kind": pl.Series(texts, dtype=pl.Categorical)})
     for raw_text in (False, True):
         write_table(frame, tmp_path / "out.csv", raw_text=raw_text)

@@ -1,5 +1,6 @@
 """From the paths that a user gives to streams of bytes: folders, archives, compression and standard input."""
 
+import glob
 import os
 import re
 import shutil
@@ -176,9 +177,19 @@ def as_list(paths: Paths) -> list[Path]:
         raise InputError(f"Expected a path or a list of paths, and got {type(paths).__name__}.") from None
 
 
+def expanded(paths: Paths) -> list[Path]:
+    """With wildcards matched, as neither Windows' shells nor Python do."""
+    found = []
+    for path in as_list(paths):
+        is_pattern = re.search(r"[*?[]", str(path)) and not os.path.exists(path)  # noqa: PTH110
+        matches = sorted(glob.glob(str(path), recursive=True)) if is_pattern else []  # noqa: PTH207
+        found += [Path(match) for match in matches] or [path]
+    return found
+
+
 def find_files(paths: Paths, notices: Notices) -> list[File]:
     files: dict[object, File] = {}
-    for path in as_list(paths):
+    for path in expanded(paths):
         for file in _files_at(path):
             key = file.path.resolve() if file.path else file.name
             if files.setdefault(key, file) is not file:

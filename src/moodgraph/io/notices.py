@@ -1,5 +1,6 @@
 """What a reader skipped, left out or doubted, and the summary that accounts for every row."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ MOST_MESSAGES = 20
 MOST_NAMED_RECORDS = 10
 MALFORMED = "Malformed records skipped"
 NOT_POSTS = "Records that are not posts"
+_FLAG = re.compile(r"(?<= )--([a-z]+(?:-[a-z]+)*)")
 
 
 class Notices:
@@ -24,6 +26,12 @@ class Notices:
         self.left_out: Counter[str] = Counter()
         self._messages: list[str] = []
         self._unshown = 0
+        self._harmless: set[str] = set()
+
+    def inform(self, message: str) -> None:
+        """A message that reports no doubt, and so gives no warning in Python."""
+        self._harmless.add(message)
+        self.add(message)
 
     def add(self, message: str) -> None:
         if message in self._messages:
@@ -65,8 +73,13 @@ class Notices:
     def lines(self) -> list[str]:
         return self._remarks() + _tallies(self.left_out)
 
+    def warnings(self) -> list[str]:
+        """Notices name options by their flags, and these by their keywords."""
+        lines = [line for line in self.lines() if line not in self._harmless]
+        return [_FLAG.sub(lambda flag: _keyword(flag[1]), line) for line in lines]
+
     def summary(self, verb: str, results: int, detail: str = "") -> str:
-        """All that a command says at its end: the notices, "VERB 8 of 10 posts: DETAIL." and why 2 are missing.
+        """A command's last words: the notices, "VERB 8 of 10 posts: DETAIL." and why 2 are missing.
 
         Raises `InputError` if not one post could be read, so call it before the output is put in place.
         """
@@ -76,16 +89,16 @@ class Notices:
         return "\n".join([*self._remarks(), headline, *_tallies(self.left_out)])
 
     def nothing_read(self) -> InputError:
-        causes = " ".join(
-            line.removesuffix(".") + "." for line in self._messages[-2:] + _tallies(self.left_out)
-        )
-        return InputError(
-            f"No post could be read. {causes} Check that this is the right file.".replace("  ", " ")
-        )
+        causes = [line.removesuffix(".") + "." for line in self.warnings()[-3:]]
+        return InputError(" ".join(["No post could be read.", *causes, "Check that this is the right file."]))
 
     def _remarks(self) -> list[str]:
         more = [f"... and {self._unshown:,} more notices."] if self._unshown else []
         return [*self._messages, *more, *_tallies(self.counts - self.left_out)]
+
+
+def _keyword(flag: str) -> str:
+    return "`header=False`" if flag == "no-header" else f"`{flag.replace('-', '_')}`"
 
 
 def _tallies(counts: Counter[str]) -> list[str]:
@@ -98,5 +111,5 @@ def or_warnings(notices: Notices | None) -> Iterator[Notices]:
     own = notices or Notices()
     yield own
     if notices is None:
-        for line in own.lines():
+        for line in own.warnings():
             warnings.warn(line, stacklevel=4)

@@ -9,6 +9,8 @@ from typing import Any
 
 from moodgraph.errors import InputError
 
+JOINED = " + "  # Between the names of columns whose texts are joined.
+
 
 def several(given: Any) -> list[Any]:
     """The values of an option that may be given once, several times or not at all."""
@@ -37,6 +39,12 @@ class ReadOptions:
     where: str | Sequence[str] | Mapping[str, Any] | None = None
     join: Any = None
     private_chats: bool | None = None
+    times_in: str | None = None
+    skip_bad_rows: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.text_column is not None:  # It may be a list, or a pandas column's number.
+            object.__setattr__(self, "text_column", JOINED.join(map(str, several(self.text_column))) or None)
 
     @classmethod
     def of(cls, reading: "ReadOptions | None" = None, **options: Any) -> "ReadOptions":
@@ -49,6 +57,12 @@ class ReadOptions:
         return replace(
             reading or cls(), **{name: value for name, value in options.items() if value is not None}
         )
+
+    def check_timezone_is_used(self) -> None:
+        if self.timezone is not None and self.since is None and self.until is None:
+            raise InputError(
+                "`timezone` has no effect without `since` or `until`. For a file's times, give `times_in`."
+            )
 
     def conditions(self) -> dict[str, list[str]]:
         """`where`, as the values that each column may have."""

@@ -14,8 +14,9 @@ from moodgraph.io.notices import Notices, or_warnings
 from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms.collecting import Export
 from moodgraph.io.platforms.exports import Exports
-from moodgraph.io.schema.columns import find_column
+from moodgraph.io.schema.columns import candidates, find_column
 from moodgraph.io.schema.edges import EDGES, EdgeBuilder, is_edges_table, standard_edges
+from moodgraph.io.schema.nested import flattened
 from moodgraph.io.schema.standard import sound_ids
 from moodgraph.io.sources import open_sources
 from moodgraph.io.stream import PostStream
@@ -48,16 +49,26 @@ def stream_posts(
     options = ReadOptions.of(options, **keywords)
     _refuse_file_options(posts, options)
     with or_warnings(notices) as found:
-        return PostStream(_sources(posts, options, found), options, notices, found)
+        return _stream(_sources(posts, options, found), options, notices, found)
+
+
+def _stream(
+    sources: list[Table | Export], options: ReadOptions, notices: Notices | None, found: Notices
+) -> PostStream:
+    if options.join is None:
+        return PostStream(sources, options, notices, found)
+    joined = read_table(options.join, ReadOptions(header=True), found, ("account",))
+    return PostStream(sources, options, notices, found, joined)
 
 
 def read_posts(paths: Any, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
     """The posts table of any exports, files or table in memory, as a Polars frame.
 
-    Its first columns are id, text, author, created_at, lang and kind. `options` are the fields of `ReadOptions`.
+    It starts with id, text, author, created_at, lang and kind. `options` are the fields of `ReadOptions`.
     """
     with or_warnings(notices) as notices:
-        return pl.concat(stream_posts(paths, ReadOptions.of(**options), notices).posts())
+        (reading := ReadOptions.of(**options)).check_timezone_is_used()
+        return pl.concat(stream_posts(paths, reading, notices).posts())
 
 
 def read_rows(
@@ -87,9 +98,7 @@ def read_edges(paths: Any, *, notices: Notices | None = None, **options: Any) ->
                 with_posts.append(source)
                 continue
             sample = source.sample()
-            if not is_edges_table(sample) and find_column(
-                sample, "text", reading.text_column, required=False
-            ):
+            if not is_edges_table(sample) and (reading.text_column or candidates(flattened(sample), "text")):
                 with_posts.append(source)
             elif is_edges_table(sample) or source.file.named:
                 frames += [standard_edges(frame, notices) for frame in source.frames(notices)]
@@ -97,7 +106,7 @@ def read_edges(paths: Any, *, notices: Notices | None = None, **options: Any) ->
             with_posts = [source for source in with_posts if isinstance(source, Export) or source.file.named]
         if with_posts:
             edges = EdgeBuilder(notices)
-            deque(PostStream(with_posts, reading, notices, notices).posts(edges), maxlen=0)
+            deque(_stream(with_posts, reading, notices, notices).posts(edges), maxlen=0)
             frames.append(edges.table().cast(EDGES))
         return pl.concat(frames)
 

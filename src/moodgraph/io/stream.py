@@ -1,102 +1,62 @@
 """The posts of any number of files, as one stream of frames."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import polars as pl
 
 from moodgraph.errors import InputError
+from moodgraph.io.attributes import Attributes
 from moodgraph.io.formats.layout import distinct
 from moodgraph.io.formats.tables import Table, as_text, rebatched
-from moodgraph.io.notices import MALFORMED, Notices, or_warnings
+from moodgraph.io.notices import MALFORMED, NOT_POSTS, Notices, or_warnings
 from moodgraph.io.options import ReadOptions
+from moodgraph.io.plain import NoTextError, PlainPosts
 from moodgraph.io.platforms.collecting import Collector, Export
-from moodgraph.io.schema.columns import find_column, is_text_name, plain
-from moodgraph.io.schema.dates import DayOrderError, day_order
+from moodgraph.io.schema.columns import listed, plain, spelled
 from moodgraph.io.schema.edges import EdgeBuilder
-from moodgraph.io.schema.standard import Roles, apply_roles, find_roles, post_times, report_rounded
 from moodgraph.io.selection import Selection
-
-
-@dataclass
-class _PlainPosts:
-    """A table of posts that is no platform's export."""
-
-    table: Table
-    text_column: str
-    options: ReadOptions
-
-    @cached_property
-    def roles(self) -> Roles:
-        return find_roles(self.table.sample(), self.text_column, self.options)
-
-    @cached_property
-    def _day_first(self) -> bool | None:
-        """One date anywhere in the file can settle it for all."""
-        orders = (day_order(frame[self.roles["created_at"]]) for frame in self.table.frames(Notices()))
-        return next((order for order in orders if order is not None), None)
-
-    def times(self, frame: pl.DataFrame, notices: Notices) -> pl.Series:
-        if "created_at" not in self.roles:
-            raise InputError(
-                f"--since and --until need a time, and {self.table.file.name} has no such column. "
-                "Name it with --created-at-column."
-            )
-        try:
-            return post_times(frame, self.roles, self.options.day_first, notices)
-        except DayOrderError:
-            return post_times(frame, self.roles, self._day_first, notices)
-
-    def standard(self, frame: pl.DataFrame, notices: Notices) -> pl.DataFrame:
-        times = self.times(frame, notices) if "created_at" in self.roles else None
-        return apply_roles(frame, self.roles, times, notices)
-
-
-def _text_column(table: Table, named: str | None, notices: Notices) -> str:
-    name = find_column(table.schema.to_frame(), "text", named, required=False) or str(
-        find_column(table.sample(), "text", named)
-    )
-    if table.schema[name].is_nested():
-        raise InputError(
-            f"The column {name!r} holds lists or objects, not text. Choose another with --text-column."
-        )
-    others = [other for other in table.schema if other != name and is_text_name(other)]
-    if named is None and (others or not is_text_name(name)):
-        unlike = f", not {others[0]!r}" if others else ""
-        notices.add(f"The text is read from the column {name!r}{unlike}. Choose another with --text-column.")
-    return name
 
 
 class PostStream:
     """Iterate for frames with the files' own columns; call `posts` for the standard posts table."""
 
     def __init__(
-        self, sources: list[Table | Export], options: ReadOptions, notices: Notices | None, found: Notices
+        self,
+        sources: list[Table | Export],
+        options: ReadOptions,
+        notices: Notices | None,
+        found: Notices,
+        joined: pl.DataFrame | None = None,
     ) -> None:
-        self._selection, self._notices = Selection(options), notices
-        self._parts: list[_PlainPosts | Export] = []
-        faults = []
-        for source in sources:
-            try:
-                if isinstance(source, Export):
-                    self._parts.append(source)
-                else:
-                    self._parts.append(
-                        _PlainPosts(source, _text_column(source, options.text_column, found), options)
-                    )
-            except InputError as error:
-                faults.append(InputError(f"{source.file.name}: {error}"))
-                # A folder may hold labels and edges beside the posts.
-                if source.file.named or "could be" in str(error):
-                    raise faults[-1] from None
-                found.add(f"{source.file.name} was skipped: it has no text column.")
-        if not self._parts:
-            raise faults[0]
-        self._files = [part.file if isinstance(part, Export) else part.table.file for part in self._parts]
+        self._notices = notices
+        self._parts = _parts(sources, options, found)
+        self._files = [part.file for part in self._parts]
         self._at = 0
         first = self._parts[0]
         self.text_column: str = "text" if isinstance(first, Export) else first.text_column
+        self._attributes = (
+            None if joined is None else Attributes(joined, [*self._names, *self._names.values()])
+        )
+        self._selection = Selection(options, self._attributes)
+        for name in options.conditions():
+            self.column(name, "where")
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for part in reversed(self._parts):
+            names |= {name: name for name in part.schema} if isinstance(part, Export) else part.names()
+        return names
+
+    def column(self, name: str, option: str = "by") -> str:
+        """The name in `posts` of a column that the user calls `name`, as the file or the posts table does."""
+        joined = self._attributes.names if self._attributes else {}
+        for names in (self._names, {new: new for new in joined.values()}, joined):
+            if found := spelled(names, name):
+                return spelled(self._schema(True)[0], names[found]) or names[found]
+        known = dict.fromkeys([*joined.values(), *self._names])
+        raise InputError(f"There is no column {name!r}. Give `{option}` one of: {listed(known, 30)}.")
 
     @property
     def progress(self) -> float | None:
@@ -114,17 +74,20 @@ class PostStream:
         """Frames of the posts table. Columns and the order of day and month are found file by file."""
         return self._frames(True, edges)
 
-    def _frames(self, standard: bool, edges: EdgeBuilder | None) -> Iterator[pl.DataFrame]:
-        text_column = "text" if standard else self.text_column
+    def _schema(self, standard: bool) -> tuple[pl.Schema, list[list[str]]]:
         heads = []
         for part in self._parts:
+            own = pl.Schema({**part.schema, **(self._attributes.schema if self._attributes else {})})
             if isinstance(part, Export):
-                heads.append((part.schema, "text"))
+                heads.append((own, "text"))
             elif standard:
-                heads.append((part.standard(part.table.schema.to_frame(), Notices()).schema, "text"))
+                heads.append((part.standard(own.to_frame(), Notices()).schema, "text"))
             else:
-                heads.append((part.table.schema, part.text_column))
-        schema, names = _union(heads, text_column)
+                heads.append((own, part.text_column))
+        return _union(heads, "text" if standard else self.text_column)
+
+    def _frames(self, standard: bool, edges: EdgeBuilder | None) -> Iterator[pl.DataFrame]:
+        schema, names = self._schema(standard)
 
         def conformed(notices: Notices) -> Iterator[pl.DataFrame]:
             collector = Collector(self._selection, notices, edges)
@@ -143,30 +106,50 @@ class PostStream:
             for frame in rebatched(conformed(notices)):
                 is_empty = False
                 yield frame
+            self._selection.finish(notices)
             if is_empty:
                 if notices.left_out.keys() == {MALFORMED}:
                     raise notices.nothing_read()
-                if not any(reason.startswith("Posts left out") for reason in notices.counts):
+                if notices.left_out.keys() <= {MALFORMED, NOT_POSTS}:
                     notices.add(
                         f"{self._files[0].name if len(self._files) == 1 else 'The input'} holds no posts."
                     )
                 yield schema.to_frame()
 
     def _plain(
-        self, part: _PlainPosts, standard: bool, edges: EdgeBuilder | None, notices: Notices
+        self, part: PlainPosts, standard: bool, edges: EdgeBuilder | None, notices: Notices
     ) -> Iterator[pl.DataFrame]:
-        ids = find_column(part.table.schema.to_frame(), "id", required=False)
-        for frame in part.table.frames(notices):
-            frame = self._selection.apply(
-                frame, part.text_column, partial(part.times, frame, notices), notices
-            )
+        untimed = partial(part.standard, notices=Notices(), with_times=False)
+        for frame in part.frames(notices):
+            times = partial(part.times, frame, notices)
+            frame = self._selection.apply(frame, part.text_column, times, notices, untimed)
             if standard:
                 frame = part.standard(frame, notices)
                 if edges is not None:
                     edges.add_plain_posts(frame)
-            elif ids and frame[ids].dtype == pl.String:
-                report_rounded(frame[ids], notices)
+            else:
+                part.check_ids(frame, notices)
             yield frame
+
+
+def _parts(
+    sources: list[Table | Export], options: ReadOptions, notices: Notices
+) -> list[PlainPosts | Export]:
+    parts: list[PlainPosts | Export] = []
+    faults = []
+    for source in sources:
+        try:
+            parts.append(source if isinstance(source, Export) else PlainPosts(source, options, notices))
+        except InputError as error:
+            name = source.file.name
+            faults.append(error if str(error).startswith(name) else InputError(f"{name}: {error}"))
+            # A folder may hold labels and edges beside the posts.
+            if source.file.named or not isinstance(error, NoTextError):
+                raise faults[-1] from None
+            notices.add(f"{name} was skipped: it has no text column.")
+    if not parts:
+        raise faults[0]
+    return parts
 
 
 def _union(heads: Iterable[tuple[pl.Schema, str]], text_column: str) -> tuple[pl.Schema, list[list[str]]]:

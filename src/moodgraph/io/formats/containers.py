@@ -44,7 +44,7 @@ def _from_pandas(cells: Any) -> pl.Series:
 
 
 def as_frame(given: Any, what: str = "posts", names: Sequence[str] = ("text",)) -> pl.DataFrame:
-    """Any table in memory as a Polars frame. `names` are for the columns of plain tuples, or a lone column."""
+    """Any table in memory as a Polars frame. `names` are for plain tuples, or a lone column."""
     if isinstance(given, pl.LazyFrame):
         return given.collect()
     if isinstance(given, pl.DataFrame):

@@ -1,7 +1,6 @@
 """A file as blocks of whole lines in UTF-8, whatever it was saved in."""
 
 import codecs
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
@@ -10,23 +9,12 @@ from moodgraph.io import limits
 from moodgraph.io.files import File
 from moodgraph.io.notices import Notices
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_WIDE = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
-_CODE_PAGES = [
-    *(f"cp{page}" for page in range(1250, 1259)),
-    "cp874",
-    "cp932",
-    "cp949",
-    "gb18030",
-    "big5",
-    "mac_roman",
+# What spreadsheets and editors save. With every encoding to choose from, a short sample misleads.
+_ENCODINGS = [
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+    *("gb18030", "big5", "mac_roman"),
 ]
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 def line_count(text: bytes, start: int = 0, end: int | None = None) -> int:
@@ -37,50 +25,55 @@ def utf8_blocks(
     file: File, encoding: str | None, notices: Notices, size: int = limits.BLOCK_BYTES
 ) -> Iterator[bytes]:
     """Each block ends at a line's end, unless that line is longer than a block."""
-    chunks = file.chunks(notices, size)
-    first = next(chunks, b"")
-    encoding = encoding or next((name for mark, name in _MARKS.items() if first.startswith(mark)), None)
-    if encoding is None and (0 in first[:2] or first.count(b"\n\0") * 2 > first.count(b"\n") > 4):
-        wide = _detect(first[:4096], _WIDE)
-        encoding = None if wide == "utf-8" else wide
-    if encoding:
-        blocks = _whole_lines(_recoded(chain([first], chunks), encoding, file, notices))
-    else:
-        blocks = _mended(_whole_lines(chain([first], chunks)), file, notices)
+    blocks = _as_utf8(_whole_lines(file.chunks(notices, size)), encoding, file.name, notices)
     yield next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     yield from blocks
 
 
-def _detect(sample: bytes, candidates: list[str]) -> str:
+def _as_utf8(blocks: Iterator[bytes], encoding: str | None, name: str, notices: Notices) -> Iterator[bytes]:
+    for place, block in enumerate(blocks):
+        if encoding is None and (place or 0 not in block[:2]) and (valid := _if_utf8(block)) is not None:
+            if valid is not block:
+                notices.add(f"{name} has a few bytes that are not UTF-8. They were read as \ufffd.")
+            yield valid
+            continue
+        encoding = encoding or _detected(block, name, notices)
+        yield from _whole_lines(_recoded(chain([block], blocks), encoding, name, notices))
+
+
+def _if_utf8(block: bytes) -> bytes | None:
+    """A stray byte does not make UTF-8 another encoding, as it does for a detector."""
+    if block.isascii() or "\ufffd" not in (text := block.decode(errors="replace")):
+        return block
+    stray = text.count("\ufffd") - block.count("\ufffd".encode())
+    others = len(text) - len(text.encode("ascii", "ignore")) - stray
+    return None if stray > others else text.encode() if stray else block
+
+
+def _detected(block: bytes, name: str, notices: Notices) -> str:
     import chardet
 
-    found = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        include_encodings=candidates,
-        no_match_encoding=candidates[0],
-        empty_input_encoding=candidates[0],
-    )
-    # A few accents are too little to go on, and then Western European is by far the likeliest.
-    odds = {codecs.lookup(guess["encoding"] or candidates[0]).name: guess["confidence"] for guess in found}
-    if "cp1252" in odds:
-        odds["cp1252"] = odds["cp1252"] * 1.25 + 0.01
-    return max(odds, key=odds.__getitem__)
+    sample = b"".join(line for line in block.splitlines(keepends=True) if 0 in line or not line.isascii())
+    found = chardet.detect(block if 0 in block[:200] else sample, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
+        raise InputError(f"{name} is not text, a table or a known export. Save it as CSV or xlsx.")
+    encoding = found["encoding"] if found["confidence"] > 0.05 else "cp1252"  # An accent or two tell nothing.
+    if not encoding.lower().startswith("utf"):
+        notices.add(
+            f"{name} is not UTF-8 and was read as {encoding}. If letters look wrong, give --encoding."
+        )
+    return encoding
 
 
-def _recoded(chunks: Iterable[bytes], encoding: str, file: File, notices: Notices) -> Iterator[bytes]:
+def _recoded(chunks: Iterable[bytes], encoding: str, name: str, notices: Notices) -> Iterator[bytes]:
     try:
-        b" ".decode(encoding, "ignore")
+        b" ".decode(encoding, "ignore")  # Refuses codecs that are not for text.
         for text in codecs.iterdecode(chunks, encoding, "replace"):
             if "\ufffd" in text:
-                notices.add(
-                    f"{file.name}: what is not valid {encoding} was read as \ufffd. Check --encoding."
-                )
+                notices.add(f"{name}: what is not valid {encoding} was read as \ufffd. Check --encoding.")
             yield text.encode(errors="replace")
     except (LookupError, UnicodeError):
-        raise InputError(
-            f"Cannot read {file.name} as {encoding!r}. Give --encoding a name like cp1252."
-        ) from None
+        raise InputError(f"Cannot read {name} as {encoding!r}. Give `encoding` a name like cp1252.") from None
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -100,45 +93,3 @@ def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         if end:
             yield block[:end]
         rest = block[end:]
-
-
-def _is_utf8(text: bytes) -> bool:
-    try:
-        return text.isascii() or bool(text.decode())
-    except UnicodeDecodeError:
-        return False
-
-
-def _mended(blocks: Iterable[bytes], file: File, notices: Notices) -> Iterator[bytes]:
-    """UTF-8 passes through. The code page is looked for only when a byte needs it, however late that is."""
-    page = None
-    sound = 0
-    for block in blocks:
-        if _is_utf8(block):
-            sound += 0 if block.isascii() else 100
-            yield block
-            continue
-        if len(_CONTROLS.findall(block[:4096])) > max(8, len(block[:4096]) // 20):
-            raise InputError(f"{file.name} is not text, a table or a known export. Save it as CSV or xlsx.")
-        lines = block.splitlines(keepends=True)
-        valid = [_is_utf8(line) for line in lines]
-        sound += sum(good and not line.isascii() for line, good in zip(lines, valid, strict=True))
-        broken = [line for line, good in zip(lines, valid, strict=True) if not good]
-        page = page or _detect(b"".join(broken)[:20_000], _CODE_PAGES)
-        if sound * 4 < len(broken) and not _is_torn_utf8(b"".join(broken)):
-            notices.add(
-                f"{file.name} is not UTF-8 and was read as {page}. If letters look wrong, give --encoding."
-            )
-            yield block.decode(page, "replace").encode()
-        else:  # Files joined from two sources, or UTF-8 with a character cut in half.
-            notices.add(f"{file.name} is partly not UTF-8. Those lines were read as {page}, or with \ufffd.")
-            yield b"".join(
-                line if good else line.decode("utf-8" if _is_torn_utf8(line) else page, "replace").encode()
-                for line, good in zip(lines, valid, strict=True)
-            )
-
-
-def _is_torn_utf8(text: bytes) -> bool:
-    decoded = text.decode(errors="replace")
-    lost = decoded.count("\ufffd")
-    return len(decoded) - len(decoded.encode("ascii", "ignore")) - lost >= 2 * lost

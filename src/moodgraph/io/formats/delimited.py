@@ -5,8 +5,9 @@ quotes in silence and cannot name the line of a fault; the few others are first 
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 
 import polars as pl
 
@@ -15,10 +16,20 @@ from moodgraph.io import limits
 from moodgraph.io.files import File
 from moodgraph.io.formats.decoding import line_count, utf8_blocks
 from moodgraph.io.formats.dialect import QUOTED, Dialect, Record, as_row, sniff
-from moodgraph.io.formats.layout import HEAD_ROWS, distinct, find_layout
+from moodgraph.io.formats.layout import (
+    HEAD_ROWS,
+    Row,
+    distinct,
+    filled,
+    find_layout,
+    repeated,
+    without_headers,
+)
+from moodgraph.io.formats.repairs import Cells, suspect_cells, swallowed_rows, with_text_rejoined
 from moodgraph.io.formats.tables import Table, text_schema, without_empty_rows
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
+from moodgraph.io.schema.columns import find_column
 from moodgraph.io.writing.formulas import unguarded
 
 _ENDS = (b"\n", b"\r")
@@ -34,39 +45,60 @@ def open_delimited(
     layout = find_layout(list(map(as_row, records)), file.name, options, notices, roles)
     start = records[layout.start - 1].end if layout.start else at
 
-    def parse(width: int, notices: Notices) -> Iterator[pl.DataFrame]:
-        blocks = utf8_blocks(file, options.encoding, notices)
-        return _Parser(file.name, dialect, width, notices).frames(blocks, start)
+    written = unguarded(pl.DataFrame({"name": layout.names}))["name"].to_list()
+    header = (
+        head[records[layout.start - 2].end if layout.start > 1 else at : start] if layout.has_header else b""
+    )
 
-    names = unguarded(pl.DataFrame({"name": layout.names}))["name"].to_list()
+    @cache
+    def text_place() -> int | None:
+        return _text_place(list(map(as_row, records[layout.start :])), distinct(written), options)
+
+    def parse(width: int, notices: Notices) -> Iterator[pl.DataFrame]:
+        blocks = (_rejoined(block, header) for block in utf8_blocks(file, options.encoding, notices))
+        parser = _Parser(file.name, dialect, width, notices, text_place, bool(options.skip_bad_rows))
+        return parser.frames(blocks, start)
+
     # A spreadsheet ends every row with separators when there is a note off to the right, anywhere below.
     spanned = (
         len(records[layout.start - layout.has_header].cells)
         if len(records) == HEAD_ROWS > layout.start
         else 0
     )
-    for frame in parse(spanned, Notices()) if spanned > len(names) else ():
+    for frame in parse(spanned, Notices()) if spanned > len(written) else ():
         used = [place for place, cells in enumerate(frame, 1) if (cells != "").any()]
-        names += [""] * (max(used, default=0) - len(names))
-    names = distinct(names)
-    is_repeatable = layout.has_header and len(names) > 1 and any(len(name) > 1 for name in names)
-    may_swallow = dialect.separator == b"\t" and dialect.quoted
+        written += [""] * (max(used, default=0) - len(written))
+    names = distinct(written)
 
     def frames(notices: Notices) -> Iterator[pl.DataFrame]:
         for frame in without_empty_rows(parse(len(names), notices), notices):
             frame = unguarded(frame)
-            if is_repeatable and (frame.to_series() == names[0]).any():  # Files that were joined end to end.
-                kept = frame.remove(*(pl.nth(place).eq_missing(name) for place, name in enumerate(names)))
-                notices.count("Repeated header rows skipped", frame.height - kept.height)
-                frame = kept
-            if may_swallow and frame.select(pl.any_horizontal(pl.all().str.contains(r"\n.*\t").any())).item():
-                notices.add(
-                    f"{file.name}: a quoted cell spans lines that hold tabs. Check for a stray quote."
-                )
             frame.columns = names
-            yield frame
+            yield without_headers(frame, written, file.name, notices) if layout.has_header else frame
 
-    return Table(file, text_schema(names), frames)
+    return Table(file, text_schema(names), frames, repeated(written))
+
+
+def _rejoined(block: bytes, header: bytes) -> bytes:
+    """Where files were joined end to end, each brings its byte-order mark, and may lack its last line end."""
+    if block.isascii() or BOM_UTF8 not in block or not header:
+        return block
+    start = header.rstrip(b"\r\n")
+    return block.replace(b"\n" + BOM_UTF8 + start, b"\n" + start).replace(BOM_UTF8 + start, b"\n" + start)
+
+
+def _text_place(rows: list[Row], names: list[str], options: ReadOptions) -> int | None:
+    """Which column may take a row's extra cells. None does if they look like a column with no name."""
+    rows, width = [row for row in rows if filled(row)], len(names)
+    is_even = len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) > width
+    if is_even and not any(cell.startswith(" ") for row in rows for cell in row):
+        return None
+    regular = [row for row in rows if len(row) == width] or [row[:width] for row in rows if len(row) > width]
+    try:
+        sample = pl.DataFrame(regular, text_schema(names), orient="row")
+        return names.index(str(find_column(sample, "text", options.text_column)))
+    except InputError:
+        return None
 
 
 def _plain_frames(file: File, options: ReadOptions, notices: Notices) -> Iterator[pl.DataFrame]:
@@ -92,7 +124,16 @@ def _lines(text: bytes) -> pl.DataFrame:
 
 
 class _Parser:
-    def __init__(self, name: str, dialect: Dialect, width: int, notices: Notices) -> None:
+    def __init__(
+        self,
+        name: str,
+        dialect: Dialect,
+        width: int,
+        notices: Notices,
+        text_place: Callable[[], int | None],
+        skips_bad_rows: bool,
+    ) -> None:
+        self._text_place, self._skips_bad_rows = text_place, skips_bad_rows
         self._name, self._dialect, self._width, self._notices = name, dialect, width, notices
         self._separator = dialect.separator or b"\x1f"
         self._schema = text_schema(f"c{place}" for place in range(width))
@@ -111,9 +152,15 @@ class _Parser:
             following = next(blocks, None)
             if following is None or (len(text) > start and text.endswith(_ENDS)):
                 pieces, end = self._pieces(text, start, is_last=following is None)
+                first, lines = self._line + line_count(text, 0, start), line_count(text, start, end)
                 if any(pieces):
-                    yield self._parse(pieces)
-                self._line += line_count(text, 0, end)
+                    frame = self._parse(pieces)
+                    yield (
+                        self._unswallowed(frame, first, pieces)
+                        if lines + (following is None) > frame.height
+                        else frame
+                    )
+                self._line = first + lines
                 text, start = text[end:], 0
             if following is None:
                 return
@@ -136,11 +183,11 @@ class _Parser:
                 break
             line, counted = line + line_count(text, counted, at), at
             is_torn = record.open_quote and record.end == len(text) and not text.endswith(_ENDS)
-            pieces.append(self._rewritten(record, line, is_torn))
+            pieces.append(self._rewritten(record, text[at : record.end], line, is_torn))
             at = record.end
         return pieces, at
 
-    def _rewritten(self, record: Record, line: int, is_torn: bool) -> bytes:
+    def _rewritten(self, record: Record, written: bytes, line: int, is_torn: bool) -> bytes:
         cells, where = record.cells, f"{self._name}, line {line}"
         if self._width > 1 and (cells == [b"```"] or not any(cell and cell.strip() for cell in cells)):
             return b"\n"
@@ -148,11 +195,9 @@ class _Parser:
             self._notices.record(f"{where}: the last record is cut off inside a quote, and was skipped.")
             return b""
         if any(cell and cell.strip() for cell in cells[self._width :]):
-            self._notices.record(
-                f"{where} has {len(cells)} cells where the table has {self._width}, and was skipped. "
-                "Put quotes round a cell that holds the separator."
-            )
-            return b""
+            if (whole := self._rejoined(cells, written, where)) is None:
+                return b""
+            cells = whole
         if len(cells) < self._width:
             message = f"{where} has {len(cells)} of {self._width} cells; the rest are left empty."
             self._notices.record(message, "Rows with cells missing")
@@ -163,6 +208,42 @@ class _Parser:
         if self._dialect.quoted:
             cells = [None if cell is None else b'"%s"' % cell.replace(b'"', b'""') for cell in cells]
         return self._separator.join(cell or b"" for cell in cells[: self._width]) + b"\n"
+
+    def _rejoined(self, cells: Cells, written: bytes, where: str) -> Cells | None:
+        place, line = self._text_place(), written.rstrip(b"\r\n")
+        fault = f"{where} has {len(cells)} cells where the table has {self._width}"
+        if place is not None and (
+            whole := with_text_rejoined(cells, line, self._separator, self._width, place)
+        ):
+            self._notices.count("Rows whose text holds the separator without quotes")
+            return whole
+        if not self._skips_bad_rows:
+            raise InputError(
+                f"{fault}, and it is not clear which belong together. "
+                "Put quotes round a cell that holds the separator, or give `skip_bad_rows`."
+            )
+        self._notices.record(f"{fault}, and was skipped.")
+        return None
+
+    def _unswallowed(self, frame: pl.DataFrame, line: int, pieces: list[bytes]) -> pl.DataFrame:
+        """Two stray quotes, rows apart, make one valid cell of all that lies between them."""
+        separator = self._separator.decode()
+        if self._width == 1 or not (suspects := suspect_cells(frame, separator)):
+            return frame
+        is_quoting_usual = sum(piece.count(b'"') for piece in pieces) > 2 * len(suspects)
+        parts, done = [], 0
+        for at, place in sorted(suspects.items()):
+            if rows := swallowed_rows(frame.row(at), place, separator, is_quoting_usual):
+                parts += [frame[done:at], pl.DataFrame(rows, self._schema, orient="row")]
+                breaks = parts[-2].select(pl.sum_horizontal(pl.all().str.count_matches("\n").sum())).item()
+                line += at - done + breaks
+                self._notices.record(
+                    f"{self._name}, line {line}: a stray quote is closed {len(rows) - 1} row(s) further on. "
+                    "Both quotes were read as text.",
+                    "Stray quotes",
+                )
+                line, done = line + len(rows), at + 1
+        return pl.concat([*parts, frame[done:]]) if parts else frame
 
     def _parse(self, pieces: list[bytes]) -> pl.DataFrame:
         # A header of our own keeps Polars from taking the first bytes for a byte-order mark or for zlib.
@@ -177,5 +258,5 @@ class _Parser:
             )
         except pl.exceptions.PolarsError as error:
             raise InputError(
-                f"Cannot read {self._name} after line {self._line}. Check --separator and --encoding."
+                f"Cannot read {self._name} after line {self._line}. Check `separator` and `encoding`."
             ) from error

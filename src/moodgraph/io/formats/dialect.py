@@ -81,7 +81,7 @@ def sniff(text: bytes, suffix: str, options: ReadOptions, is_table: bool) -> tup
         separator = _SPELLED.get(options.separator.lower(), options.separator).encode(errors="replace")
         if len(separator) > 1 or separator in (b'"', b"\n", b"\r"):
             raise InputError(
-                f"Cannot split cells at {options.separator!r}. Give --separator one character, or 'tab'."
+                f"Cannot split cells at {options.separator!r}. Give `separator` one character, or 'tab'."
             )
         if not separator and not options.header:
             return None, 0

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import polars as pl
+
+from moodgraph.errors import InputError
 from moodgraph.io import limits
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
@@ -20,7 +23,7 @@ _PROSE = re.compile(r"\s\S+\s|[!@]|://|[^\x00-\u1fff]{4}")
 
 
 class Layout(NamedTuple):
-    names: list[str]
+    names: list[str]  # As written, so that some may be blank or repeated.
     start: int  # The index of the first row of data.
     has_header: bool
 
@@ -36,7 +39,8 @@ def filled(row: Row) -> int:
 
 def known_names(row: Row, options: ReadOptions) -> int:
     given = (options.text_column, options.id_column, options.author_column, options.created_at_column)
-    named = {plain(name) for name in given if name and not name.isdigit()}
+    named = {plain(part) for name in given if name for part in (name, *re.split("[+,]", name))} - {""}
+    named = {name for name in named if not name.isdigit()}
     return sum(len(cell) < 300 and (is_usual_name(cell) or plain(cell) in named) for cell in row)
 
 
@@ -111,6 +115,33 @@ def distinct(names: Sequence[str]) -> list[str]:
     return list(taken)
 
 
+def repeated(written: Sequence[str]) -> dict[str, str]:
+    """The new name of each column whose own name an earlier one has, with that name."""
+    return {new: old for new, old in zip(distinct(written), written, strict=True) if old and new != old}
+
+
+def without_headers(frame: pl.DataFrame, written: Sequence[str], name: str, notices: Notices) -> pl.DataFrame:
+    """Files that were joined end to end repeat their header."""
+    header = [cell.lower() for cell in written]
+    if not any(len(cell) > 1 for cell in header) or (len(header) == 1 and not is_usual_name(header[0])):
+        return frame
+    # One column is enough to find the few rows that need a closer look.
+    cells = frame.to_series(next(place for place, cell in enumerate(header) if cell))
+    spellings = {form for cell in written for form in (cell, cell.lower(), cell.upper(), cell.title())}
+    spellings = set(written) if len(header) == 1 else spellings | {f"\ufeff{form}" for form in spellings}
+    repeats = []
+    for at in cells.is_in(list(spellings - {""})).arg_true():
+        row = [(cell or "").strip("\ufeff ").lower() for cell in frame.row(at)]
+        if row == header:
+            repeats.append(at)
+        elif sorted(row) == sorted(header):
+            raise InputError(
+                f"{name} has a second header with the columns in another order. Give it as two files."
+            )
+    notices.count("Repeated header rows skipped", len(repeats))
+    return frame.filter(~pl.int_range(pl.len()).is_in(repeats)) if repeats else frame
+
+
 def find_layout(
     rows: Sequence[Row], name: str, options: ReadOptions, notices: Notices, roles: Sequence[str] = ()
 ) -> Layout:
@@ -126,7 +157,7 @@ def find_layout(
     while width > 1 and not any(len(row) >= width and row[width - 1].strip() for row in rows[at:]):
         width -= 1
     if has_header:
-        names = distinct([cell.strip() for cell in first[:width]])
+        names = [cell.strip() for cell in first[:width]]
     elif roles and ("text" in roles or not _has_sentences(rows[at:])):
         names = [*roles, *unnamed(width)[len(roles) :]][:width]
     else:
@@ -137,4 +168,6 @@ def find_layout(
         )
     elif options.header is None and not known_names(first, options):
         notices.add(f"{name}: the first row is read as column names. If it is data, give --no-header.")
+    for new, old in list(repeated(names).items())[:3]:
+        notices.add(f"{name} has more than one column {old!r}. The later one is read as {new!r}.")
     return Layout(names, at + has_header, has_header)

@@ -1,7 +1,7 @@
 """What every reader of a table returns, and the steps that they share."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -15,9 +15,15 @@ class Table:
     file: File
     schema: pl.Schema
     frames: Callable[[Notices], Iterator[pl.DataFrame]]
+    repeats: Mapping[str, str] = field(default_factory=dict)  # Columns that were renamed for a repeated name.
 
     def sample(self) -> pl.DataFrame:
-        return next(self.frames(Notices()), self.schema.to_frame())
+        return next((frame for frame in self.frames(Notices()) if frame.height), self.schema.to_frame())
+
+
+def without_columns(frame: pl.DataFrame, names: Container[str]) -> pl.DataFrame:
+    """Polars' own `drop` would take a name such as `*` for a pattern."""
+    return pl.DataFrame([cells for cells in frame if cells.name not in names])
 
 
 def text_schema(names: Iterable[str]) -> pl.Schema:

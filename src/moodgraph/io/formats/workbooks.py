@@ -13,7 +13,15 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from moodgraph.errors import InputError
 from moodgraph.io import limits
 from moodgraph.io.files import File, damaged
-from moodgraph.io.formats.layout import HEAD_ROWS, Row, distinct, find_layout, known_names
+from moodgraph.io.formats.layout import (
+    HEAD_ROWS,
+    Row,
+    distinct,
+    find_layout,
+    known_names,
+    repeated,
+    without_headers,
+)
 from moodgraph.io.formats.tables import Table, text_schema, without_empty_rows
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
@@ -61,7 +69,7 @@ def _choose(name: str, heads: dict[str, list[Row]], options: ReadOptions, notice
     likely = [title for title in used if any(known_names(row, options) for row in heads[title][:30])] or used
     if len(likely) != 1:
         raise InputError(
-            f"The table in {name} could be on any of the sheets {listed(likely)}. Choose one with --sheet."
+            f"The table in {name} could be on any of the sheets {listed(likely)}. Choose one with `sheet`."
         )
     if len(used) > 1:
         notices.add(f"{name}: only the sheet {likely[0]!r} was read. Choose another with --sheet.")
@@ -83,7 +91,7 @@ def open_workbook(file: File, options: ReadOptions, notices: Notices, roles: Seq
             titles = titles or [tab.name for place, tab in enumerate(tabs, 1) if str(place) == wanted]
             if not titles:
                 names = listed(tab.name for tab in tabs)
-                raise InputError(f"{file.name} has no sheet {options.sheet!r}. Give --sheet one of: {names}.")
+                raise InputError(f"{file.name} has no sheet {options.sheet!r}. Give `sheet` one of: {names}.")
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
         heads: dict[str, list[Row]] = {
             title: [list(map(_text, row)) for row in islice(_rows(sheet), HEAD_ROWS)]
@@ -97,21 +105,21 @@ def open_workbook(file: File, options: ReadOptions, notices: Notices, roles: Seq
     sheet, head = sheets[title], heads[title]
     layout = find_layout(head, file.name, options, notices, roles)
     # A column whose first cell is far down still counts.
-    extra = (
-        [f"column_{place + 1}" for place in range(len(layout.names), sheet.width)]
-        if sheet.height > HEAD_ROWS
-        else []
-    )
-    schema = text_schema(distinct(layout.names + extra))
+    extra = [""] * (sheet.width - len(layout.names) if sheet.height > HEAD_ROWS else 0)
+    written = layout.names + extra
+    schema = text_schema(distinct(written))
 
-    def frames() -> Iterator[pl.DataFrame]:
+    def frames(notices: Notices) -> Iterator[pl.DataFrame]:
         rows, done = islice(_rows(sheet), layout.start, None), 0
         while batch := list(islice(rows, limits.FRAME_ROWS)):
             done += len(batch)
             file.done = min(1.0, done / sheet.height)
             columns = zip(schema, zip(*batch, strict=True), strict=False)
-            yield pl.DataFrame(
+            frame = pl.DataFrame(
                 {name: [_text(cell) or None for cell in cells] for name, cells in columns}, schema
             )
+            yield without_headers(frame, written, file.name, notices) if layout.has_header else frame
 
-    return Table(file, schema, lambda notices: without_empty_rows(frames(), notices))
+    return Table(
+        file, schema, lambda notices: without_empty_rows(frames(notices), notices), repeated(written)
+    )

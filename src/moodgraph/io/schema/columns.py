@@ -1,4 +1,4 @@
-"""Finding a column by its job: by its usual names or, in a table with no header, by its content."""
+"""Finding a column by its job, from its name and its content together."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,58 +6,46 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.schema.dates import looks_like_dates
+from moodgraph.io.schema import content, names
+from moodgraph.io.schema.content import LABEL_WORDS as LABEL_WORDS
+from moodgraph.io.schema.content import some_cells
+from moodgraph.io.schema.dates import could_be_times, looks_like_dates
+from moodgraph.io.schema.names import is_usual_name as is_usual_name
+from moodgraph.io.schema.names import plain as plain
 
-# Best first. Names joined by "|" are equally likely, so a table with two of them is ambiguous.
-_USUAL = {
-    "text": "text full_text tweet_text|post_text|comment_text|review_text|message_text|status_text"
-    "|raw_content|tweet|content|body|message|comment|review|sentence|sentiment_text|original_tweet"
-    "|text_original|texto|texte|post|tweets|texts|posts|comments|reviews|messages|selftext|caption"
-    "|clean_text|feedback|response|headline",
-    "label": "label labels|gold|gold_label sentiment|airline_sentiment|sentiment_label|stance|emotion "
-    "class|polarity category target y",
-    "id": "id_str id post_id|tweet_id|status_id|comment_id|text_id|message_id|review_id ids item_id uri",
-    "author": "author author_id|user_id|account_id username|screen_name|user_screen_name|author_username"
-    "|handle account user author_name name",
-    "created_at": "created_at tweet_created|tweet_created_at|created_utc|created|published_at|posted_at "
-    "datetime timestamp date published time",
-    "handle": "author_handle username|screen_name|user_screen_name|author_username|handle",
-    "lang": "lang language tweet_language",
-    "kind": "kind tweet_type|post_type",
-    "account": "account account_id|user_id|author_id author user username|screen_name|handle id name",
-    "source": "source src|from|source_id|from_user|from_id|follower|follower_id",
-    "target": "target dst|to|target_id|to_user|to_id|destination|dest|followee|followed topic",
-    "relation": "relation relation_type|edge_type|relationship|interaction type|kind",
-    "weight": "weight count",
+_Check = Callable[[pl.Series], bool]
+
+# What a column with a fitting name has to hold.
+_AGREES: dict[str, _Check] = {
+    "label": content.could_be_labels,
+    "id": content.could_be_ids,
+    "author": content.could_be_accounts,
+    "handle": content.could_be_accounts,
+    "created_at": could_be_times,
+    "clock": content.is_clock,
+    "lang": content.could_be_languages,
+    "kind": content.is_kind,
+    "is_repost": content.is_flag,
 }
-_LAST_WORDS = {"text": ("text", "tweet", "content", "body"), "label": ("label", "sentiment", "stance")}
-LABEL_WORDS = "pos(itive)?|neg(ative)?|neu(tral)?|for|against|favou?r|pro|anti|none"
+# What a column with no name has to hold.
+_SHOWS: dict[str, _Check] = {
+    "author": content.is_handle,
+    "label": content.is_label,
+    "id": content.is_serial_number,
+    "created_at": looks_like_dates,
+}
+# Between two such columns the user chooses. For other roles, the one with more distinct values is the post's.
+_NEVER_GUESSED = ("text", "label", "account", "source", "target", "relation", "weight")
 _UNNAMED = re.compile(r"column_\d+")
-_SAMPLE_ROWS = 1000
-
-
-def plain(name: str) -> str:
-    """`Tweet ID`, `tweet_id` and `tweetId` are one name."""
-    return re.sub(r"[\W_]+", "", name).casefold()
-
-
-_TIERS = {
-    role: [{plain(name) for name in tier.split("|")} for tier in names.split()]
-    for role, names in _USUAL.items()
-}
-_ALL_USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier}
-
-
-def is_usual_name(name: str) -> bool:
-    return plain(name) in _ALL_USUAL
+_POST_BYTES = 25  # Shorter cells, on average, are no reason to pass over a column that is named for text.
 
 
 def is_text_name(name: str) -> bool:
-    return any(plain(name) in tier for tier in _TIERS["text"])
+    return is_usual_name(name, "text")
 
 
 def is_label_name(name: str) -> bool:
-    return any(plain(name) in tier for tier in _TIERS["label"]) or name.lower().endswith(_LAST_WORDS["label"])
+    return any(names.named_groups([name], "label"))
 
 
 def unnamed(count: int) -> list[str]:
@@ -69,24 +57,24 @@ def listed(names: Iterable[str], most: int = 20) -> str:
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 
+def spelled(columns: Iterable[str], name: str) -> str | None:
+    """The one column of this name, in any case and with any punctuation."""
+    found = [each for each in columns if each == name or plain(each) == plain(name) != ""]
+    return name if name in found else found[0] if len(found) == 1 else None
+
+
 def find_column(
     frame: pl.DataFrame, role: str, named: str | None = None, required: bool = True
 ) -> str | None:
-    """The name of the column that plays `role`. `named` is the user's own choice."""
-    option = f"--{role.replace('_', '-')}-column"
+    """The name of the column that plays `role`. `named` is the user's own choice, by name or number."""
+    option = f"`{role}_column`"
     if named is not None:
-        found = (
-            [name for name in frame.columns if name == named]
-            or [name for name in frame.columns if plain(name) == plain(named)]
-            or [name for place, name in enumerate(frame.columns) if named == str(place + 1)]
-        )
-        if len(found) != 1:
+        numbers = {str(place): name for place, name in enumerate(frame.columns, 1)}
+        if (name := spelled(frame.columns, named) or numbers.get(named)) is None:
             raise InputError(f"There is no column {named!r}. Give {option} one of: {listed(frame.columns)}.")
-        return found[0]
-    found = _by_name(frame, role) or _by_content(frame, role)
-    if role == "text" and len(found) > 1:  # `comments` may be a count.
-        found = _by_content(frame[found], role, by_length=False) or found
-    if len(found) == 1:
+        return name
+    found = candidates(frame, role)
+    if len(found) == 1 or (found and role not in _NEVER_GUESSED):
         return found[0]
     if not required:
         return None
@@ -95,73 +83,97 @@ def find_column(
     raise InputError(f"No {role} column among {listed(frame.columns)}. Name it with {option}.")
 
 
-def _by_name(frame: pl.DataFrame, role: str) -> list[str]:
-    if role in frame.columns:
-        return [role]
-    names = {name: plain(name) for name in frame.columns}
+def candidates(frame: pl.DataFrame, role: str) -> list[str]:
+    """The columns that fit `role` best."""
     if role == "text":
-        names = {name: key for name, key in names.items() if _holds_text(frame.schema[name])}
-    for tier in _TIERS[role]:
-        if found := [name for name, key in names.items() if key in tier]:
-            return found
-    return [name for name in names if re.split(r"[\W_]", name.lower())[-1] in _LAST_WORDS.get(role, ())]
+        return _texts(frame)
+    columns = _without_results(frame.columns) if role == "label" else frame.columns
+    last_resort: list[str] = []
+    for group in names.named_groups(columns, role):
+        filled = [cells for name in group if len(cells := some_cells(frame[name]))]
+        if agreeing := [cells for cells in filled if _agrees(cells, role)]:
+            return [cells.name for cells in sorted(agreeing, key=lambda cells: -cells.n_unique())]
+        # A usual name may hold repeated ids or odd labels, or nothing yet.
+        is_excused = not filled or role in ("id", "label") or (group == [role] and role != "kind")
+        if is_excused and not last_resort and (is_usual_name(group[0], role) or role not in _AGREES):
+            last_resort = group
+    if role == "label" and not last_resort:
+        last_resort = next(names.named_groups(columns, role), [])
+    return last_resort or _by_content(frame, role)
+
+
+def look_alikes(frame: pl.DataFrame, role: str) -> list[str]:
+    """Every column that is named for `role`, or that holds dates if that is a time."""
+    named = [name for group in names.named_groups(frame.columns, role) for name in group]
+    if role == "created_at":
+        dated = [cells.name for cells in frame if looks_like_dates(cells)]
+        return list(dict.fromkeys(dated + [name for name in named if is_usual_name(name, role)]))
+    return [name for name in named if len(cells := some_cells(frame[name])) and _agrees(cells, role)]
+
+
+def _agrees(cells: pl.Series, role: str) -> bool:
+    if not is_usual_name(cells.name, role):  # A loose name needs more support.
+        ending = names.words(cells.name).removesuffix(" str")
+        if role == "handle" or (role == "author" and not ending.endswith(("id", "pk"))):
+            return content.could_be_names(cells)
+        if role == "id" and ending.endswith(("url", "link")):
+            return cells.n_unique() >= 0.9 * len(cells)
+        if role == "created_at" and "date" not in ending and cells.str.contains(r"^\d{1,8}([.,]\d+)?$").all():
+            return False  # A duration, and not a spreadsheet's serial days.
+    return role not in _AGREES or _AGREES[role](cells)
+
+
+def _without_results(columns: list[str]) -> list[str]:
+    """A model's results follow `prediction`. A further task has the columns `T` and `T_label`."""
+    if "prediction" not in columns or "confidence" not in columns:
+        return columns
+    later = columns[columns.index("prediction") :]
+    tasks = {name for name in later if sum(other.startswith(f"{name}_") for other in later) > 1}
+    results = {name for name in later if name.partition("_")[0] in {"p", "polarity", *tasks}} | {"target"}
+    return [name for name in columns if name not in results]
+
+
+def _texts(frame: pl.DataFrame) -> list[str]:
+    columns = [name for name, dtype in frame.schema.items() if _holds_text(dtype) or name == "text"]
+    doubtful: list[str] = []
+    for group in names.named_groups(columns, "text"):
+        samples = [some_cells(frame[name], spread=True) for name in group]
+        possible = [cells for cells in samples if content.could_be_text(cells)]
+        sure = [c for c in possible if len(c) and (c.name == "text" or not content.is_category(c))]
+        if sure and is_text_name(group[0]):
+            return [cells.name for cells in ([c for c in sure if content.is_prose(c)] or sure)]
+        if prose := [cells for cells in sure if content.is_prose(cells)]:
+            return _longest(prose)
+        doubtful = doubtful or [c.name for c in samples if c.name == "text"] or [c.name for c in possible]
+    free = [name for name in columns if not is_usual_name(name) and not names.is_about_a_person(name)]
+    samples = [some_cells(frame[name], spread=True) for name in (columns if frame.width == 1 else free)]
+    if frame.width == 1:
+        return doubtful or [cells.name for cells in samples if content.could_be_text(cells)]
+    prose = [cells for cells in samples if len(cells) and content.is_prose(cells)]
+    prose = [
+        cells for cells in prose if not doubtful or cells.str.len_bytes().sum() > _POST_BYTES * len(cells)
+    ]
+    return _longest([c for c in prose if names.is_about_the_post(c.name, "text")] or prose) or doubtful
+
+
+def _longest(samples: list[pl.Series]) -> list[str]:
+    """Names, places and ticked answers have spaces too, but have much less to say than posts."""
+    sizes = {cells.name: cells.unique().str.head(500).str.len_bytes().sum() for cells in samples}
+    return [name for name, size in sizes.items() if size * 3 > max(sizes.values())]
 
 
 def _holds_text(dtype: pl.DataType) -> bool:
     return dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null)
 
 
-def _is_label(cells: pl.Series) -> bool:
-    short = cells.str.contains(r"^\s*(-?\d{1,2}(\.0)?|[\pL_-]{1,20}( \pL+)?)\s*$").all()
-    return short and cells.n_unique() <= min(20, max(3, len(cells) // 2))
-
-
-def _is_text(cells: pl.Series) -> bool:
-    """Mostly several words, or a script that needs no spaces."""
-    wordy = cells.str.contains(r"\pL\S*\s+\S|[\p{Han}\p{Thai}\p{Hiragana}]{4}").sum() * 2 >= len(cells)
-    return wordy and not looks_like_dates(cells)
-
-
-def _is_id(cells: pl.Series) -> bool:
-    digits = cells.str.contains(r"^\s*\d+\s*$").all()
-    return digits and cells.n_unique() * 2 > len(cells) and (not _is_label(cells) or cells.is_unique().all())
-
-
-def _is_handle(cells: pl.Series) -> bool:
-    return (
-        cells.str.contains(r"^@?[\w.]{1,30}$").all()
-        and cells.str.contains(r"\pL").any()
-        and not _is_label(cells)
-    )
-
-
-_CONTENT: dict[str, Callable[[pl.Series], bool]] = {
-    "text": _is_text,
-    "author": _is_handle,
-    "label": _is_label,
-    "id": _is_id,
-    "created_at": looks_like_dates,
-}
-
-
-def _by_content(frame: pl.DataFrame, role: str, by_length: bool = True) -> list[str]:
-    if role == "text" and frame.width == 1 and _holds_text(frame.dtypes[0]):
-        return frame.columns
+def _by_content(frame: pl.DataFrame, role: str) -> list[str]:
     has_header = not all(_UNNAMED.fullmatch(name) for name in frame.columns)
-    if role not in _CONTENT or (has_header and role != "text"):
+    if role not in _SHOWS or (has_header and role != "created_at"):
         return []
-    # Spread over the whole table, because many files are sorted by label.
-    sample = frame.gather_every(1 + frame.height // _SAMPLE_ROWS)
-    sample = sample[[name for name in sample.columns if is_text_name(name) or not is_usual_name(name)]]
-    filled = [
-        cells.cast(pl.String).drop_nulls().str.head(500) for cells in sample if _holds_text(cells.dtype)
-    ]
-    found = [cells for cells in filled if len(cells) and _CONTENT[role](cells)]
+    columns = [name for name in frame.columns if names.is_about_the_post(name, role)]
+    samples = [some_cells(frame[name], spread=True) for name in columns]
+    found = [cells for cells in samples if len(cells) and _SHOWS[role](cells)]
     if role == "label":
         found = [cells for cells in found if cells.n_unique() > 1] or found
         found = [cells for cells in found if cells.str.contains(f"(?i)^({LABEL_WORDS})$").all()] or found
-    if role == "text" and by_length:
-        # Names, places and topics have spaces too, but are much shorter than posts.
-        words = {cells.name: cells.str.len_bytes().sum() for cells in found}
-        found = [cells for cells in found if words[cells.name] * 3 > max(words.values())]
-    return [cells.name for cells in found]
+    return [cells.name for cells in found] if len(found) == 1 or role == "label" else []

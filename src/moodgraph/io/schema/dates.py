@@ -1,4 +1,4 @@
-"""Dates and times as people and platforms spell them, to UTC. A time that names no zone is taken as UTC."""
+"""Dates and times as people and platforms spell them, to UTC. A time that names no zone is UTC by default."""
 
 import re
 from datetime import date
@@ -6,38 +6,19 @@ from datetime import date
 import polars as pl
 
 from moodgraph.errors import InputError
+from moodgraph.io.schema.zones import UNCLEAR, ZONE_HOURS, Zone, from_local
 
 TIME = pl.Datetime("us", "UTC")
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-# Only names that mean one thing, but for CST and BST, whose American and British readings are the usual ones.
-_ZONE_HOURS = {
-    **dict.fromkeys(["Z", "UT", "UTC", "GMT", "WET"], 0),
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "BST": 1,
-    "WEST": 1,
-    "CET": 1,
-    "CEST": 2,
-    "EET": 2,
-    "EEST": 3,
-    "JST": 9,
-    "KST": 9,
-    "AEST": 10,
-    "AEDT": 11,
-}
 _CLOCK = (
     r"^(?<before>.*?)T?(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:\.[0-9]+)?))?"
     r"\s*(?:(?<half>[AP])\.?M\b\.?)?\s*(?<zone>[A-Z]{1,4}\b)?"
     r"\s*(?:(?<sign>[+-])(?<hours>[0-9]{1,2}):?(?<minutes>[0-9]{2})?\b)?(?<after>.*)$"
 )
 _FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|\bof\b|(?<=\d)(st|nd|rd|th)\b|\(.*\)")
+_SPELLED = r"\d[-/.: ]\w+\W+\d|\w \d+\w*, \d|\d年\d"
+_ZONED = rf"\d:\d\d.*?([+-]\d|(\b|\d)({'|'.join(ZONE_HOURS)})\b)|^\s*\d{{9,}}"
 _COMMON = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%a %b %d %H:%M:%S %z %Y"]
 
 
@@ -46,9 +27,25 @@ class DayOrderError(InputError):
 
 
 def looks_like_dates(cells: pl.Series) -> bool:
-    some = cells.drop_nulls().head(50)
-    spelled = some.filter(some.str.contains(r"\d[-/.: ]\w+\W+\d|\w \d+, \d") & (some.str.len_bytes() < 60))
-    return len(spelled) * 2 > len(some) and parse_times(spelled, True).count() * 2 > len(some)
+    """Mostly dates that are spelled out, as against numbers that may be times."""
+    some = cells.head(200).drop_nulls().head(20)
+    if some.dtype != pl.String:
+        return some.dtype in (pl.Date, pl.Datetime) and len(some) > 0
+    spelled = some.filter(some.str.contains(_SPELLED) & (some.str.len_bytes() < 70))
+    return len(spelled) * 2 > len(some) and _readable(spelled) * 2 > len(some)
+
+
+def could_be_times(cells: pl.Series) -> bool:
+    return _readable(cells.head(20)) * 2 >= min(len(cells), 20) > 0
+
+
+def _readable(texts: pl.Series) -> int:
+    """With the day or the month first, in whatever zone."""
+    if texts.str.contains(r"^\d{4}-\d\d-\d\d\b|^\d{4}-\d\d-\d\dT").all():
+        return len(texts)
+    bare = texts.str.replace(r"(:\d\d) [A-Z]{3,4}$", "$1")
+    found = parse_times(bare, True).count()
+    return found if found == len(texts) else max(found, parse_times(bare, False).count())
 
 
 def _numbers(text: str) -> list[int]:
@@ -104,7 +101,7 @@ def _spelled(texts: pl.Series, day_first: bool | None) -> pl.Series:
     if unclear and day_first is None and (day_first := day_order(texts)) is None:
         raise DayOrderError(
             f"In the column {texts.name!r}, {unclear[0].strip()!r} could have the day or the month first. "
-            "Give --day-first or --month-first."
+            "Give `day_first`, or else --month-first (day_first=False in Python)."
         )
     dates = {day: _day(text, bool(day_first)) for day, text in days.items()}
     hour, minute, second, hours, minutes = (
@@ -113,7 +110,7 @@ def _spelled(texts: pl.Series, day_first: bool | None) -> pl.Series:
     )
     hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "P"))
     offset = (hours * 60 + minutes) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
-    offset += 60 * pl.col("zone").fill_null("Z").replace_strict(_ZONE_HOURS, default=None)
+    offset += 60 * pl.col("zone").fill_null("Z").replace_strict(ZONE_HOURS, default=None)
     clock = (((hour * 60 + minute - offset) * 60 + second) * 1e6).round().cast(pl.Int64)
     midnight = pl.col("day").replace_strict(dates, default=None, return_dtype=pl.Date).cast(pl.Datetime("us"))
     valid = (hour <= 24) & (minute < 60) & (second < 61)
@@ -137,10 +134,14 @@ def _counted(numbers: pl.Series) -> pl.Series:
     )
 
 
-def parse_times(cells: pl.Series, day_first: bool | None = None) -> pl.Series:
-    """Null where a cell is not a date."""
+def parse_times(cells: pl.Series, day_first: bool | None = None, zone: Zone | None = None) -> pl.Series:
+    """Null where a cell is not a date. `zone` is that of times which name none, or an unclear one."""
     if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone:
         return cells.dt.convert_time_zone("UTC").cast(TIME)
+    if zone is not None:
+        texts = cells.cast(pl.String).str.replace(UNCLEAR, "")
+        times = parse_times(texts, day_first)
+        return times.zip_with(texts.str.to_uppercase().str.contains(_ZONED), from_local(times, zone))
     if cells.dtype in (pl.Datetime, pl.Date, pl.Null):
         return cells.cast(TIME)
     texts = cells.cast(pl.String).str.strip_chars().replace("", None)

@@ -5,6 +5,8 @@ import polars as pl
 # Apostrophes before the sign are guarded too, so that taking one off is always exact.
 _FORMULA = r"^'*[\t\r]*[=+\-@]"
 _NUMBER = r"^[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
+# With no bracket for a function and no bar for a link to a program, a handle can call nothing.
+_HANDLE = r"^@\w[^(|（｜]*$"
 
 
 def _is_formula(cells: pl.Expr) -> pl.Expr:
@@ -13,7 +15,8 @@ def _is_formula(cells: pl.Expr) -> pl.Expr:
 
 def guarded(frame: pl.DataFrame) -> pl.DataFrame:
     cells = pl.col(pl.String)
-    return frame.with_columns(pl.when(_is_formula(cells)).then("'" + cells).otherwise(cells).name.keep())
+    is_risky = _is_formula(cells) & ~cells.str.contains(_HANDLE)
+    return frame.with_columns(pl.when(is_risky).then("'" + cells).otherwise(cells).name.keep())
 
 
 def unguarded(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,12 +1,12 @@
 """One writer for each output format. Each is a generator that is sent frames, and then None to finish."""
 
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from io import BytesIO
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 
@@ -20,6 +20,11 @@ Sink = Generator[None, pl.DataFrame | None, None]
 _XLSX_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
+class Style(NamedTuple):
+    raw_text: bool = False
+    choices: Mapping[str, Sequence[str]] | None = None  # For a sheet to be labelled: each column's labels.
+
+
 def _put(file: IO[bytes], write: Callable[[IO[bytes]], object]) -> None:
     """Through Python, so that a closed pipe or a full disk raises the usual error."""
     write(buffer := BytesIO())
@@ -27,14 +32,14 @@ def _put(file: IO[bytes], write: Callable[[IO[bytes]], object]) -> None:
     file.flush()
 
 
-def _delimited(separator: str, file: IO[bytes], raw_text: bool) -> Sink:
+def _delimited(separator: str, file: IO[bytes], style: Style) -> Sink:
     def put(frame: pl.DataFrame) -> None:
         frame = frame.with_columns(
             as_text(cells)
             for cells in frame
             if not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Datetime))
         )
-        frame = frame if raw_text else guarded(frame)
+        frame = frame if style.raw_text else guarded(frame)
         # A lone empty cell is quoted, since most readers skip a blank line.
         empty = '""' if frame.width == 1 else ""
         _put(file, partial(frame.write_csv, separator=separator, include_header=False, null_value=empty))
@@ -47,7 +52,7 @@ def _delimited(separator: str, file: IO[bytes], raw_text: bool) -> Sink:
         frame = yield
 
 
-def _json_lines(file: IO[bytes], raw_text: bool) -> Sink:
+def _json_lines(file: IO[bytes], style: Style) -> Sink:
     while (frame := (yield)) is not None:
         _put(file, json_ready(frame).write_ndjson)
 
@@ -74,7 +79,7 @@ class _Spool:
             yield pl.concat([self.schema.to_frame(), frame], how="diagonal_relaxed")
 
 
-def _parquet(file: IO[bytes], raw_text: bool) -> Sink:
+def _parquet(file: IO[bytes], style: Style) -> Sink:
     from polars.io.plugins import register_io_source
 
     with TemporaryFile() as disk:
@@ -112,7 +117,30 @@ def _escaped(text: object) -> str:
     return _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", str(text))
 
 
-def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
+def _prepare_for_labelling(
+    book: Any, sheet: Any, names: list[str], height: int, choices: Mapping[str, Sequence[str]]
+) -> None:
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    for place, name in enumerate(names):
+        look = {
+            "valign": "top",
+            "text_wrap": name == "text",
+            "num_format": "@" if name in choices else "General",
+        }
+        sheet.set_column(place, place, 90 if name == "text" else 22, book.add_format(look))
+        labels = list(choices.get(name, ()))
+        # Excel keeps a drop-down as one short list with commas. "anger;fear" may still be typed.
+        if (
+            height
+            and 0 < len(",".join(labels)) <= 255
+            and not any(set(label) & set(',"') for label in labels)
+        ):
+            sheet.data_validation(
+                1, place, height, place, {"validate": "list", "source": labels, "show_error": False}
+            )
+
+
+def _xlsx(file: IO[bytes], style: Style) -> Sink:
     import xlsxwriter
 
     with TemporaryFile() as disk, TemporaryDirectory() as scratch:
@@ -143,10 +171,12 @@ def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
                 elif cell is not None:
                     sheet.write_string(row, place, str(cell))
 
-        put(0, tuple(spool.schema))
-        sheet.freeze_panes(1, 0)
         for place, dtype in enumerate(spool.schema.dtypes()):
             sheet.set_column(place, place, 12 if dtype.is_numeric() else 22)
+        if style.choices is not None:
+            _prepare_for_labelling(book, sheet, spool.schema.names(), spool.height, style.choices)
+        put(0, tuple(spool.schema))
+        sheet.freeze_panes(1, 0)
         for row, cells in enumerate((cells for frame in spool.frames() for cells in frame.iter_rows()), 1):
             put(row, cells)
         try:
@@ -155,7 +185,7 @@ def _xlsx(file: IO[bytes], raw_text: bool) -> Sink:
             raise error.args[0] from None
 
 
-SINKS: dict[str, Callable[[IO[bytes], bool], Sink]] = {
+SINKS: dict[str, Callable[[IO[bytes], Style], Sink]] = {
     "csv": partial(_delimited, ","),
     "tsv": partial(_delimited, "\t"),
     "jsonl": _json_lines,

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -11,8 +11,8 @@ from typing import Self
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.files import PathLike, Paths, as_list
-from moodgraph.io.writing.sinks import SINKS, Sink
+from moodgraph.io.files import PathLike, Paths, as_list, expanded
+from moodgraph.io.writing.sinks import SINKS, Sink, Style
 
 
 def check_output(path: Path, inputs: Paths) -> None:
@@ -24,7 +24,7 @@ def check_output(path: Path, inputs: Paths) -> None:
         return
     if not path.is_file() or not os.access(path, os.W_OK):
         raise InputError(f"{path} is read-only or not an ordinary file. Choose another name for the output.")
-    for given in as_list(inputs):
+    for given in expanded(inputs):
         if _is_input(path, given):
             raise InputError(f"{path} is also an input. Choose another name for the output.")
 
@@ -68,11 +68,20 @@ def atomic_output(path: PathLike, inputs: Paths = ()) -> Iterator[Path]:
 
 
 class TableWriter:
-    """Write frames to a file, whose extension picks the format, or as CSV to standard output."""
+    """Write frames to a file, whose extension picks the format, or as CSV to standard output.
 
-    def __init__(self, path: PathLike | None, inputs: Paths = (), raw_text: bool = False) -> None:
+    `choices` makes an xlsx file a sheet to label, with wrapped text and a drop-down in each named column.
+    """
+
+    def __init__(
+        self,
+        path: PathLike | None,
+        inputs: Paths = (),
+        raw_text: bool = False,
+        choices: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
         self._path = None if path is None or str(path) == "-" else as_list(path)[0]
-        self._raw_text = raw_text
+        self._style = Style(raw_text, choices)
         self._format = "csv" if self._path is None else self._path.suffix.lower().lstrip(".")
         self._name = str(self._path or "to standard output")
         if self._path is not None:
@@ -90,7 +99,7 @@ class TableWriter:
                 file = sys.stdout.buffer
             else:
                 file = stack.enter_context(stack.enter_context(atomic_output(self._path)).open("wb"))
-            self._sink: Sink = SINKS[self._format](file, self._raw_text)
+            self._sink: Sink = SINKS[self._format](file, self._style)
             next(self._sink)
             stack.callback(self._sink.close)
             self._stack = stack.pop_all()
@@ -115,6 +124,7 @@ def write_table(
     path: PathLike | None,
     inputs: Paths = (),
     raw_text: bool = False,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
-    with TableWriter(path, inputs, raw_text) as writer:
+    with TableWriter(path, inputs, raw_text, choices) as writer:
         writer.write(frame)

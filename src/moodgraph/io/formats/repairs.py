@@ -1,0 +1,85 @@
+"""Rows that were typed without CSV's quoting: separators in the text, and quotes that swallow other rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import polars as pl
+
+from moodgraph.io.formats.layout import is_value
+
+Cells = list[bytes | None]
+
+
+def with_text_rejoined(cells: Cells, line: bytes, separator: bytes, width: int, place: int) -> Cells | None:
+    """A row with too many cells, if it is clear that the extra ones are parts of the text at `place`."""
+    is_last = place == width - 1
+    end = place + len(cells) - width + 1
+    first, *extra = (cell or b"" for cell in cells[place:end])
+    spaced = [cell.startswith(b" ") for cell in extra]  # As prose has after a comma.
+    if first.startswith(b" ") and place:
+        return None
+    if not is_last:
+        is_clear = all(spaced) and not (cells[end] or b"").startswith(b" ")
+        text = separator.join([first, *extra])
+        return [*cells[:place], text, *cells[end:]] if is_clear and text in line else None
+    # The cells have lost their quotes, so the text is taken from the line.
+    before = re.match(rb'(?:(?:"(?:[^"]|"")*+"|[^%s]*+)%s){%d}' % (*[re.escape(separator)] * 2, place), line)
+    text = line[before.end() :] if before else b""
+    could_be_cells = (text.startswith(b'"') and not text.startswith(first)) or is_value(first.decode())
+    if not text or (could_be_cells and not spaced[0]) or (is_value(extra[-1].decode()) and not spaced[-1]):
+        return None
+    return [*cells[:place], text]
+
+
+def _likeness(cell: str, above: str) -> int:
+    """2 if a cell plainly belongs under another, 1 if it may, and 0 if it does not."""
+    if cell.isdecimal() and above.isdecimal() and len(cell) + len(above) < 80:
+        return 1 + (0 < int(cell) - int(above) < 10 or len(cell) == len(above) > 3)
+    if cell.startswith(" ") or (is_value(above) and cell and not is_value(cell)):
+        return 0
+    if cell and (cell == above or (is_value(cell) and is_value(above))):
+        return 2
+    return int(" " in above or " " not in cell)
+
+
+def swallowed_rows(
+    row: Sequence[str | None], place: int, separator: str, is_quoting_usual: bool
+) -> list[list[str | None]] | None:
+    """The rows that a record really is, if its cell at `place` runs from one stray quote to another."""
+    width, lines = len(row), re.split(r"\r?\n", f'"{row[place]}"')
+    if '"' in str(row[place]):  # It was doubled, as only proper quoting does.
+        return None
+    parts: list[list[str]] = [line.split(separator) for line in lines if line.strip()]
+    parts[0] = [*(cell or "" for cell in row[:place]), *parts[0]]
+    parts[-1] += [cell or "" for cell in row[place + 1 :]]
+    after = width - place - 1
+    if len(parts) < 2 or any(len(cells) < width for cells in parts):
+        return None
+    rows = [
+        [*cells[:place], separator.join(cells[place : len(cells) - after]), *cells[len(cells) - after :]]
+        for cells in parts
+    ]
+    evidence = []
+    for above, cells in pairwise(rows):
+        likeness = [_likeness(cells[at], above[at]) for at in range(width) if at != place]
+        is_number = re.match(r"\d{1,3},\d{3}\b", separator.join(cells)) is not None
+        evidence.append(0 if is_number or not all(likeness) else max(likeness))
+    if min(evidence) == 0 or (is_quoting_usual and evidence.count(2) * 2 <= len(evidence)):
+        return None
+    return [[cell or None for cell in cells] for cells in rows]
+
+
+def suspect_cells(frame: pl.DataFrame, separator: str) -> dict[int, int]:
+    """By row, a column whose cell has several lines, and separators enough for another row."""
+    suspects: dict[int, int] = {}
+    for place, cells in enumerate(frame):
+        if len(rows := cells.str.contains("\n", literal=True).arg_true()):
+            texts = cells.gather(rows)
+            mark = f"\\x{ord(separator):02x}"
+            before, after = (f"([^\\n{mark}]*{mark}){{{n}}}" for n in (place, frame.width - place - 1))
+            possible = texts.str.count_matches(separator, literal=True) >= frame.width - 1
+            if possible.any() and frame.width < 200:
+                possible &= texts.str.contains(f"^{after}") & texts.str.contains(f"\\n{before}[^\\n]*$")
+            suspects |= dict.fromkeys(rows.filter(possible), place)
+    return suspects
