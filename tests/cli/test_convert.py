@@ -34,7 +34,7 @@ def test_both_tables_and_a_summary(cli, export, tmp_path):
 
 
 def test_to_standard_output_with_options(cli, export):
-    assert cli("convert", export, "--match", "HI").out.splitlines()[1].startswith("11,'@bob hi,1,")
+    assert cli("convert", export, "--match", "HI").out.splitlines()[1].startswith("11,@bob hi,1,")
     assert (
         cli("convert", export, "--match", "HI", "--raw-text").out.splitlines()[1].startswith("11,@bob hi,1,")
     )

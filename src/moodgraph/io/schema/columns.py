@@ -134,17 +134,19 @@ def _without_results(columns: list[str]) -> list[str]:
 
 
 def _texts(frame: pl.DataFrame) -> list[str]:
-    columns = [name for name, dtype in frame.schema.items() if _holds_text(dtype) or name == "text"]
+    columns = [name for name, dtype in frame.schema.items() if _holds_text(dtype) or plain(name) == "text"]
     doubtful: list[str] = []
     for group in names.named_groups(columns, "text"):
         samples = [some_cells(frame[name], spread=True) for name in group]
         possible = [cells for cells in samples if content.could_be_text(cells)]
-        sure = [c for c in possible if len(c) and (c.name == "text" or not content.is_category(c))]
+        sure = [c for c in possible if len(c) and (plain(c.name) == "text" or not content.is_category(c))]
         if sure and is_text_name(group[0]):
             return [cells.name for cells in ([c for c in sure if content.is_prose(c)] or sure)]
         if prose := [cells for cells in sure if content.is_prose(cells)]:
             return _longest(prose)
-        doubtful = doubtful or [c.name for c in samples if c.name == "text"] or [c.name for c in possible]
+        doubtful = (
+            doubtful or [c.name for c in samples if plain(c.name) == "text"] or [c.name for c in possible]
+        )
     free = [name for name in columns if not is_usual_name(name) and not names.is_about_a_person(name)]
     samples = [some_cells(frame[name], spread=True) for name in (columns if frame.width == 1 else free)]
     if frame.width == 1:
