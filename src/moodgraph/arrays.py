@@ -33,9 +33,12 @@ def run_sums(values: Ints | Flags, lengths: Ints) -> Ints:
     return sums
 
 
-def first_uses(numbers: Ints, limit: int) -> tuple[Ints, Ints]:
-    """Where each distinct number below `limit` first stands, in order, and which of those each number is."""
-    places, table = np.arange(len(numbers), dtype=np.int32), np.empty(limit, np.int32)
+def first_uses(numbers: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct number first stands, in order, and which of those each number is."""
+    places, table = (
+        np.arange(len(numbers), dtype=np.int32),
+        np.empty(int(numbers.max(initial=0)) + 1, np.int32),
+    )
     numbers = numbers.astype(np.intp, copy=False)
     table[numbers] = len(numbers)
     np.minimum.at(table, numbers, places)

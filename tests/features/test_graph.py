@@ -73,3 +73,13 @@ def test_a_long_post_does_not_pad_the_short_ones():
     groups = list(length_groups(sizes, 2048))
     assert sorted(np.concatenate(groups)) == list(range(100))
     assert sum(len(group) * sizes[group].max() for group in groups) == sizes.sum()
+
+
+def test_groups_without_padding_hold_posts_of_one_size():
+    sizes = np.array([4, 5, 4, 4, 9, 5])
+    assert [sizes[group].tolist() for group in length_groups(sizes, 10, most_padding=0)] == [
+        [4, 4],
+        [4],
+        [5, 5],
+        [9],
+    ]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodgraph.text.cache import SpellingCache, WordCache
-from moodgraph.text.tokens import Tokens
+from moodgraph.text.tokens import Tokens, as_column
 
 BATCHES = st.lists(st.lists(st.text("abc", min_size=1, max_size=3), unique=True))
 
@@ -15,12 +15,12 @@ def codes(words):
 
 
 def letters(words):
-    return list("".join(words)), np.array(list(map(len, words)))
+    return as_column(list("".join(words))), np.array(list(map(len, words)), int)
 
 
 @given(BATCHES)
 def test_rows_are_right_however_often_the_cache_starts_again(batches):
-    cache = WordCache(most_bytes=700)
+    cache = WordCache(most_bytes=400)
     for words in batches:
         assert cache.of(words, codes).tolist() == codes(words).tolist()
 

@@ -49,7 +49,7 @@ def test_tokens(text, expected):
 
 
 @given(st.lists(st.one_of(st.none(), st.text(), st.text("ab #@:)'&;\\n!"))))
-def test_few_and_many_posts_take_different_routes_to_the_same_tokens(texts):
+def test_other_posts_do_not_change_a_posts_tokens(texts):
     few = pl.Series(texts, dtype=pl.String)
     many = pl.Series(texts + ["filler"] * 100)
     assert tokenise(many).to_lists()[: len(texts)] == tokenise(few).to_lists()

@@ -13,11 +13,11 @@ def length_groups(
     """Post numbers, shortest first, in groups that hold at most `most_tokens` once padded (or one post)."""
     order = np.argsort(sizes, kind="stable")
     ordered = np.maximum(sizes[order], 1)
-    start = 0
+    start, most_padding = 0, most_tokens if most_padding is None else most_padding
     while start < len(order):
         ahead = ordered[start : start + (most_posts or most_tokens // ordered[start])]
         padded = ahead * np.arange(1, len(ahead) + 1)
-        fitting = (padded <= most_tokens) & (padded - ahead.cumsum() <= (most_padding or most_tokens))
+        fitting = (padded <= most_tokens) & (padded - ahead.cumsum() <= most_padding)
         count = max(int(fitting.sum()), 1)
         yield order[start : start + count]
         start += count

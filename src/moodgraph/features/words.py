@@ -12,7 +12,7 @@ from moodgraph.features.batching import windows
 from moodgraph.features.graph import Graphs, graph_stop_words, kinds_of, post_graphs
 from moodgraph.text.cache import WordCache
 from moodgraph.text.subwords import WordList
-from moodgraph.text.tokens import Tokens, split
+from moodgraph.text.tokens import Tokens, Words, split
 from moodgraph.text.vocabulary import Vocabulary
 
 WINDOW = 128  # tokens; keeps graphs and attention linear in a long post's length
@@ -26,9 +26,9 @@ class EncodedWords:
     def __init__(self, typed: Tokens, tokens: Tokens, features: "WordFeatures") -> None:
         self.typed, self.tokens = typed, tokens
         self.sizes = tokens.lengths
-        self.word_list = WordList(tokens.words, features.vocabulary, features.buckets)
+        self.word_list = WordList(tokens.column, features.vocabulary, features.buckets)
         self._starts = tokens.lengths.cumsum() - tokens.lengths
-        self._kinds = features.kinds_of(tokens.words) if features.graph else None
+        self._kinds = features.kinds_of(tokens.column) if features.graph else None
 
     def batch(self, rows: Ints) -> Batch:
         positions, mask = windows(self._starts[rows], self.sizes[rows], WINDOW)
@@ -65,7 +65,7 @@ class WordFeatures:
     def table_rows(self) -> int:
         return 1 + len(self.vocabulary.words) + self.buckets
 
-    def kinds_of(self, words: list[str]) -> Ints:
+    def kinds_of(self, words: Words) -> Ints:
         """What each of some distinct words is in the post graph."""
         return self._kinds.of(words, partial(kinds_of, left_out=self.stop_words))
 

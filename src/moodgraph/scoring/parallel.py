@@ -1,9 +1,11 @@
 """Share posts out over the cores, in order and in bounded memory."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import chain, islice, pairwise
 from typing import TypeVar
 
@@ -19,6 +21,7 @@ CHUNK_BYTES = 2_500_000  # large enough that most words repeat within a chunk
 ENCODER_CHUNK_BYTES = 25_000  # a second or two, so that progress shows and Ctrl+C is heard
 _MOST_CUTS = 125  # a smaller part of a chunk is not worth a thread
 _POST_BYTES = 75
+_WORKER = "moodgraph-worker"
 _MOST_THREADS = 8  # beyond this, they wait for Python and only add memory
 
 
@@ -47,19 +50,29 @@ def frame_parts(frames: Iterable[pl.DataFrame], threads: int, chunk_bytes: int) 
         yield from (frame[start : start + rows] for start in range(0, len(frame) or 1, rows))
 
 
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """It lasts, because Polars compiles its patterns anew for every thread."""
+    return ThreadPoolExecutor(threads, _WORKER)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
 def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, on several threads, reading only a little ahead."""
-    if threads == 1:
+    # A worker that waited for its own pool could wait for ever.
+    if threads == 1 or threading.current_thread().name.startswith(_WORKER):
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[Result]] = deque()
     try:
-        running: deque[Future[Result]] = deque()
         for item in items:
-            running.append(pool.submit(work, item))
+            running.append(_pool(threads).submit(work, item))
             if len(running) > threads + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in running if not future.cancel()])

@@ -1,13 +1,13 @@
 """Run a model's ONNX graphs on encoded posts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import onnxruntime
 
-from moodgraph.arrays import Batch, Floats
+from moodgraph.arrays import Batch, Floats, Ints
 from moodgraph.errors import InputError
 from moodgraph.features.batching import length_groups
 from moodgraph.features.kinds import Encoded
@@ -19,6 +19,7 @@ from moodgraph.text.subwords import WordList
 _BATCH_TOKENS = 8192
 _MOST_PADDING = 500  # tokens; about the cost of one more batch
 _BATCH_WORDS = 256
+_UNPADDED_TOKENS = 768  # an encoder holds far more for each token
 _AHEAD = 40  # batches
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
@@ -37,6 +38,15 @@ def _session(graph: bytes, device: str) -> Any:
     options.enable_mem_pattern = False  # a plan is kept for every input shape, and shapes keep changing
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, providers=[_PROVIDERS[device]])
+
+
+def _groups(encoded: Encoded, sizes: Ints) -> Iterator[Ints]:
+    """Batches in which no post affects another, which for some int8 networks padding or company would."""
+    if getattr(encoded, "one_at_a_time", False):
+        return length_groups(sizes, _BATCH_TOKENS, most_posts=1)
+    if getattr(encoded, "unpadded", False):
+        return length_groups(sizes, _UNPADDED_TOKENS, most_padding=0)
+    return length_groups(sizes, _BATCH_TOKENS, most_padding=_MOST_PADDING)
 
 
 class Runtime:
@@ -65,8 +75,7 @@ class Runtime:
         shared: Batch = {}
         if encoded.word_list and len(readable):
             shared["word_vectors"] = self.word_vectors(encoded.word_list)
-        most_posts = 1 if getattr(encoded, "one_at_a_time", False) else None
-        groups = length_groups(encoded.sizes[readable], _BATCH_TOKENS, most_posts, _MOST_PADDING)
+        groups = _groups(encoded, encoded.sizes[readable])
         # Building a batch takes Python's lock many times, and running it once. Doing each for many batches
         # in a row lets this thread run the network while another holds the lock for its words.
         while ready := [(rows, encoded.batch(rows)) for rows in map(readable.take, islice(groups, _AHEAD))]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from moodgraph.arrays import Flags, Ints
+from moodgraph.arrays import Flags, Ints, runs
 
 _END = ord("\n")
 _BASE = 0x9E3779B97F4A7C15
@@ -42,10 +42,13 @@ class Letters:
     def of(cls, words: Sequence[str]) -> Self:
         return cls(code_points("\n".join([*words, ""])))
 
+    def tag_parts(self) -> Flags:
+        """Which words were taken out of a hashtag, and so start with its mark."""
+        flags: Flags = (self.codes[self.starts] == ord("#")) & (self.codes[self.starts + 1] == ord(":"))
+        return flags
+
     def hashtags(self) -> Flags:
-        """Which words are hashtags: not a lone #, nor one of the words that follow a hashtag."""
-        first, second = self.codes[self.starts], self.codes[self.starts + 1]
-        flags: Flags = (first == ord("#")) & (second != ord(":")) & (self.sizes > 1)
+        flags: Flags = (self.codes[self.starts] == ord("#")) & ~self.tag_parts() & (self.sizes > 1)
         return flags
 
     @cached_property
@@ -70,6 +73,19 @@ class Letters:
 
     def word_hashes(self) -> Ints:
         return self.hashes(self.starts, self.ends)
+
+    def bare_hashes(self) -> Ints:
+        """As `word_hashes`, but a hashtag's part counts as the plain word."""
+        return self.hashes(self.starts + 2 * self.tag_parts(), self.ends)
+
+    def picked(self, places: Ints, skipped: Ints | int = 0) -> Self:
+        """Some of the words, each perhaps without its first letters."""
+        return type(self)(
+            self.codes.take(runs(self.starts[places] + skipped, self.sizes[places] + 1 - skipped))
+        )
+
+    def to_list(self) -> list[str]:
+        return text_of(self.codes).split("\n")[:-1]
 
 
 def word_hashes(words: Sequence[str]) -> Ints:

@@ -1,6 +1,5 @@
 """Find the known words behind "worstairlineever", for many hashtags at once."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -51,7 +50,7 @@ def _segment(letters: Letters, index: WordIndex) -> list[str]:
     return text_of(np.insert(letters.codes, spaces, ord(" "))).split("\n")[:-1]
 
 
-def segment(joined: Sequence[str], index: WordIndex) -> list[str]:
+def segment(joined: Letters, index: WordIndex) -> list[str]:
     """Each string with spaces between its likeliest words, or as it is where no reading is likely."""
-    blocks = (joined[start : start + _BLOCK] for start in range(0, len(joined), _BLOCK))
-    return [line for block in blocks for line in _segment(Letters.of(block), index)]
+    blocks = np.split(joined.codes, joined.starts[_BLOCK::_BLOCK])
+    return [line for block in blocks for line in _segment(Letters(block), index)]

@@ -9,9 +9,8 @@ import numpy as np
 
 from moodgraph.arrays import Ints, runs
 from moodgraph.text.letters import Letters, code_points
-from moodgraph.text.spelling import TAG_PART
 from moodgraph.text.symbols import spoken as spoken
-from moodgraph.text.tokens import words_of
+from moodgraph.text.tokens import Words, as_column, words_of
 from moodgraph.text.vocabulary import Vocabulary
 
 WORD_SLOTS = 4  # a word's own row; for a hashtag, also those of its first words
@@ -52,8 +51,9 @@ def _gram_rows(words: Sequence[str], first: int, buckets: int) -> list[Ints]:
 def _word_rows(words: Sequence[str], vocabulary: Vocabulary) -> Ints:
     """[`WORD_SLOTS`, words]."""
     rows = np.zeros((WORD_SLOTS, len(words)), np.int32)
-    rows[0] = vocabulary.rows_of(list(map(str.removeprefix, words, repeat(TAG_PART))))
-    if (is_tag := Letters.of(words).hashtags()).any():
+    letters = Letters.of(words)
+    rows[0] = vocabulary.index.rows(letters.bare_hashes())
+    if (is_tag := letters.hashtags()).any():
         joined = list(map(str.removeprefix, compress(words, is_tag.tolist()), repeat("#")))
         parts, counts = words_of(vocabulary.segment_hashtags(joined))
         slots = runs(np.ones_like(counts), counts)
@@ -72,7 +72,7 @@ def pieces(words: Sequence[str], vocabulary: Vocabulary, buckets: int) -> Ints:
 class WordList:
     """The distinct words of some posts."""
 
-    words: list[str]
+    words: Words
     vocabulary: Vocabulary
     buckets: int
 
@@ -81,4 +81,4 @@ class WordList:
 
     @cached_property
     def pieces(self) -> Ints:
-        return self.pieces_of(self.words)
+        return self.pieces_of(as_column(self.words).to_list())

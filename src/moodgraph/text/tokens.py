@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import chain, count, repeat
+from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 import polars as pl
@@ -30,22 +30,47 @@ _TOKEN = "|".join(
 _FOUND = ANONYMOUS.str.extract_all(pl.nth(1))
 _PATTERN = pl.Series([_TOKEN])
 ANY_CLUSTER = re.compile(CLUSTER)
-_FEW_POSTS = 100  # below this, the fixed cost of a Polars call outweighs its speed
+
+Words = list[str] | pl.Series
 
 
-@dataclass(frozen=True)
+def as_column(words: Words) -> pl.Series:
+    return words if isinstance(words, pl.Series) else pl.Series(words, dtype=pl.String)
+
+
+class Numbering:
+    """Gives each distinct word a lasting number, from 0, without Python's lock. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._type = pl.Categorical(pl.Categories.random())
+        self._keeper = pl.Series(dtype=self._type)  # categories are forgotten with their last column
+
+    def numbers(self, words: pl.Series) -> Ints:
+        return words.cast(self._type).to_physical().to_numpy().astype(np.intp)
+
+    def words(self, numbers: Ints) -> pl.Series:
+        return pl.Series(numbers.astype(np.uint32)).cat.to(self._type).cast(pl.String)
+
+
 class Tokens:
-    """Posts as one run of positions in `words`; `lengths` says how many belong to each post."""
+    """Posts as one run of positions in `words`; `lengths` says how many belong to each post.
 
-    words: list[str]
-    ids: Ints
-    lengths: Ints
+    `column` holds the same words as `words`. Scoring uses only that, which makes no Python strings.
+    """
+
+    def __init__(self, words: Words, ids: Ints, lengths: Ints) -> None:
+        self.column, self.ids, self.lengths = as_column(words), ids, lengths
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.column.to_list()
 
     @classmethod
-    def from_run(cls, run: Sequence[str], lengths: Ints) -> "Tokens":
+    def from_run(cls, run: Words, lengths: Ints) -> "Tokens":
         """From the words of all posts, end to end."""
-        number = dict(zip(dict.fromkeys(run), count()))
-        return cls(list(number), np.fromiter(map(number.__getitem__, run), np.int32, len(run)), lengths)
+        run = as_column(run)
+        firsts, ids = first_uses(Numbering().numbers(run))
+        return cls(run[firsts], ids, lengths)
 
     @classmethod
     def from_lists(cls, posts: Sequence[Sequence[str]]) -> "Tokens":
@@ -56,7 +81,7 @@ class Tokens:
         """Every word replaced by others, perhaps none. `spelt` has a post for each of `words`."""
         counts = spelt.lengths.take(self.ids)
         places = runs((spelt.lengths.cumsum() - spelt.lengths).take(self.ids), counts)
-        return Tokens(spelt.words, spelt.ids.take(places), run_sums(counts, self.lengths))
+        return Tokens(spelt.column, spelt.ids.take(places), run_sums(counts, self.lengths))
 
     def respell(self, spelling: Callable[[str], Sequence[str]]) -> "Tokens":
         """Every word replaced by those that `spelling` gives for it."""
@@ -82,19 +107,14 @@ def split(texts: pl.Series) -> Tokens:
     """Tokens as they were typed, apart from handles and links."""
     columns = {"text": normalise(texts), "pattern": _PATTERN.new_from_index(0, len(texts))}
     found = pl.DataFrame(columns).select_seq(_FOUND).to_series()
-    if len(found) < _FEW_POSTS:
-        return Tokens.from_lists(found.to_list())
-    flat = found.explode(empty_as_null=False)
-    numbers = flat.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
-    firsts, ids = first_uses(numbers, len(numbers))
-    return Tokens(flat[firsts].to_list(), ids, found.list.len().to_numpy().astype(np.int64))
+    return Tokens.from_run(found.explode(empty_as_null=False), found.list.len().to_numpy().astype(np.int64))
 
 
 def tokenise(texts: pl.Series) -> Tokens:
     """Normalised tokens. A hashtag is followed by its words, where its capitals show them."""
     typed = split(texts)
     words, lengths = words_of(spell_all(typed.words))
-    return typed.replaced(Tokens.from_run(list(map(str.removeprefix, words, repeat(TAG_PART))), lengths))
+    return typed.replaced(Tokens.from_run(as_column(words).str.strip_prefix(TAG_PART), lengths))
 
 
 def by_character(tokens: Tokens) -> Tokens:

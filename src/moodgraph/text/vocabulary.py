@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from moodgraph.arrays import Flags, Ints, run_sums
 from moodgraph.text.cache import SpellingCache
@@ -14,10 +14,11 @@ from moodgraph.text.characters import DIGITS
 from moodgraph.text.letters import Letters, WordIndex, code_points, word_hashes
 from moodgraph.text.segmentation import segment
 from moodgraph.text.spelling import TAG_PART, folded, spell_all, with_negators
-from moodgraph.text.tokens import ANY_CLUSTER, Tokens, words_of
+from moodgraph.text.tokens import Tokens, as_column, words_of
 
 LONGEST_WORD = 40
 _SHORTEST_JOINED = 6
+_THAI_AND_LAO, _LONGEST_CLUSTER = 0x0E, 6  # the high byte of their code points
 _NOT_LETTERS = re.compile(rf"[\x00-\x60{DIGITS}]")
 _IS_LETTER = np.ones(0x10000, bool)  # enough for a token: beyond ASCII, a sign stands alone
 _IS_LETTER[[*range(ord("_")), *code_points(DIGITS), -1]] = False
@@ -41,7 +42,7 @@ class Vocabulary:
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
-        self._index = WordIndex(self.words)
+        self.index = WordIndex(self.words)
         self._spellings = SpellingCache()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -63,27 +64,28 @@ class Vocabulary:
 
     def rows_of(self, words: Sequence[str]) -> Ints:
         """0 for an unknown word."""
-        return self._index.rows(word_hashes(words))
+        return self.index.rows(word_hashes(words))
 
     def read(self, typed: Tokens) -> Tokens:
         """Tokens spelt, then with the known words' help: doubled letters mended and joined hashtags split."""
-        return typed.replaced(self._spellings.of(typed.words, self._read))
+        return typed.replaced(self._spellings.of(typed.column, self._read))
 
-    def _read(self, typed: list[str]) -> tuple[list[str], Ints]:
+    def _read(self, typed: list[str]) -> tuple[pl.Series, Ints]:
         words, lengths = words_of(self._spelt(typed))
-        bare = list(map(str.removeprefix, words, repeat(TAG_PART)))
-        is_part = _sizes(bare) < _sizes(words)
-        changed, lines = self._repairs(bare, is_part)
-        if not len(changed):
-            return words, lengths
+        letters = Letters.of(words)
+        unknown = (self.index.rows(letters.bare_hashes()) == 0).nonzero()[0]
+        is_part = letters.tag_parts()[unknown]
+        changed, lines = self._repairs(letters.picked(unknown, len(TAG_PART) * is_part), is_part)
+        if not lines:
+            return as_column(words), lengths
         marked = [
             TAG_PART + line.replace(" ", f" {TAG_PART}") if part else line
             for line, part in zip(lines, is_part[changed].tolist(), strict=True)
         ]
-        _put(words, changed, marked)
+        _put(words, unknown[changed], marked)
         counts = np.ones(len(words), np.int64)
-        counts[changed] = words_of(lines)[1]
-        return " ".join(words).split(" "), run_sums(counts, lengths)
+        counts[unknown[changed]] = words_of(lines)[1]
+        return as_column(" ".join(words).split(" ")), run_sums(counts, lengths)
 
     def _spelt(self, typed: list[str]) -> list[str]:
         """A known word keeps its three equal letters, as it may in a file of word vectors."""
@@ -96,28 +98,27 @@ class Vocabulary:
                     lines[shortened[place]] = whole[place]
         return lines
 
-    def _repairs(self, words: list[str], joined: Flags) -> tuple[Ints, list[str]]:
-        """The places of the unknown words that are better read as others, and those others between spaces."""
-        unknown = (self.rows_of(words) == 0).nonzero()[0]
-        lines = _picked(words, unknown)
-        letters = Letters.of(lines)
-        rows = self._mended_rows(letters)
-        changed = rows > 0
-        _put(lines, changed.nonzero()[0], _picked(self.words, rows[changed] - 1))
+    def _repairs(self, unknown: Letters, joined: Flags) -> tuple[Ints, list[str]]:
+        """The places of the words that are better read as others, and those others between spaces."""
+        rows, sizes = self._mended_rows(unknown), unknown.sizes
+        places = [rows.nonzero()[0]]
+        lines = _picked(self.words, rows[places[0]] - 1)
 
-        long = (letters.sizes >= _SHORTEST_JOINED) & (letters.sizes <= LONGEST_WORD)
-        if len(tags := (joined[unknown] & long & ~changed).nonzero()[0]):
-            found = segment(_picked(lines, tags), self._index)
-            apart = (_sizes(found) > letters.sizes[tags]).nonzero()[0]
-            found = with_negators("\n".join(["", *_picked(found, apart), ""])).split("\n")[1:-1]
-            _put(lines, tags[apart], found)
-            changed[tags[apart]] = True
+        tags = (joined & (rows == 0) & (sizes >= _SHORTEST_JOINED) & (sizes <= LONGEST_WORD)).nonzero()[0]
+        if len(tags):
+            found = segment(unknown.picked(tags), self.index)
+            apart = (_sizes(found) > sizes[tags]).nonzero()[0]
+            lines += with_negators("\n".join(["", *_picked(found, apart), ""])).split("\n")[1:-1]
+            places.append(tags[apart])
 
         # An unknown Thai or Lao cluster is read by its characters.
-        for place in (letters.codes[letters.starts] >> 8 == 0x0E).nonzero()[0].tolist():
-            if not changed[place] and ANY_CLUSTER.fullmatch(lines[place]):
-                lines[place], changed[place] = " ".join(lines[place]), True
-        return unknown[changed], _picked(lines, changed.nonzero()[0])
+        is_cluster = (
+            (unknown.codes[unknown.starts] >> 8 == _THAI_AND_LAO) & (sizes > 1) & (sizes <= _LONGEST_CLUSTER)
+        )
+        is_cluster[np.concatenate(places)] = False
+        if len(clusters := is_cluster.nonzero()[0]):
+            lines += map(" ".join, unknown.picked(clusters).to_list())
+        return np.concatenate([*places, clusters]), lines
 
     def _mended_rows(self, letters: Letters) -> Ints:
         """The row of the commonest word that has one of a word's doubled letters single, or all; else 0."""
@@ -129,7 +130,7 @@ class Vocabulary:
             owners = letters.ends.searchsorted(pairs)
             one = letters.hashes(letters.starts[owners], letters.ends[owners], without=pairs)
             every = Letters(np.delete(codes, pairs)).word_hashes()[owners]
-            rows, owners = self._index.rows(np.concatenate([one, every])), np.concatenate([owners, owners])
+            rows, owners = self.index.rows(np.concatenate([one, every])), np.concatenate([owners, owners])
             rows, owners = rows[rows > 0], owners[rows > 0]
             best[owners] = rows
             np.minimum.at(best, owners, rows)
@@ -144,8 +145,10 @@ class Vocabulary:
         return self._repaired(joined, joined=True)
 
     def _repaired(self, words: Sequence[str], joined: bool) -> list[str]:
-        lines = list(words)
-        _put(lines, *self._repairs(lines, np.full(len(lines), joined)))
+        lines, letters = list(words), Letters.of(words)
+        unknown = (self.index.rows(letters.word_hashes()) == 0).nonzero()[0]
+        changed, others = self._repairs(letters.picked(unknown), np.full(len(unknown), joined))
+        _put(lines, unknown[changed], others)
         return lines
 
     def mend(self, word: str) -> str:
