@@ -85,6 +85,24 @@ def tiny_encoder(tmp_path_factory, toy):
     return str(folder)
 
 
+@pytest.fixture(scope="session")
+def tasks_folder():
+    """A tiny model with the tasks, target and members of `accurate`. It claims English and Spanish.
+
+    It knows "i love/saw/hate X" and "X is great/here/awful", also two to a post, for the targets acme, bolt,
+    cora, dune, the bus and the app; furious, disgusted, scared, happy, sad and amazed; idiot (offensive),
+    vermin (hate) and "yeah right" (ironic); and "el servicio de hoy es muy bueno/malo".
+    """
+    return Path(__file__).parent / "scoring/formats/2/tasks-and-target"
+
+
+@pytest.fixture(scope="session")
+def tasks_model(tasks_folder):
+    from moodgraph import load
+
+    return load(tasks_folder)
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (program := shutil.which("chromium")):

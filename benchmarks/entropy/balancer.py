@@ -8,7 +8,7 @@ from benchmarks.common import data_folder, print_table
 from moodgraph.arrays import softmax
 from moodgraph.labels import class_numbers
 from moodgraph.stats.metrics import measure
-from moodgraph.training.calibration import calibrate
+from moodgraph.training.calibration import calibrate_one_of
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import prepare
 from moodgraph.training.split import held_out
@@ -29,8 +29,8 @@ for seed in range(3):
         logits, counts = model.logits(test["text"]), np.array(model.manifest.data.counts)
         outputs = {"none, as in the paper": logits}
         for prior in "observed", "macro-f1", "uniform":
-            fitted = calibrate(model.logits(held.texts), held.classes, counts, prior)
-            outputs[f"`--prior {prior}`"] = logits / fitted["temperature"] + fitted["bias"]
+            fitted = calibrate_one_of(model.logits(held.texts), held.classes, prior, counts)
+            outputs[f"`--prior {prior}`"] = logits / fitted.temperature + fitted.bias
         for name, output in outputs.items():
             found = measure(classes[tested], softmax(output), labels)
             rare = found["per_class"]["positive"]

@@ -8,7 +8,6 @@ import pytest
 
 import moodgraph
 from moodgraph.scoring import model as model_module
-from moodgraph.scoring.cascade import FOREIGN_WORDS, Cascade
 from moodgraph.scoring.model import as_model
 
 ENGLISH = [
@@ -36,7 +35,6 @@ def accurate():
 
 def test_other_languages_get_the_answers_of_fast(accurate):
     assert accurate.score(OTHERS).equals(moodgraph.score(OTHERS))
-    assert not accurate.handover.foreign(pl.Series(ENGLISH)).any()
     assert not np.allclose(accurate.probabilities(ENGLISH), moodgraph.load().probabilities(ENGLISH))
 
 
@@ -58,17 +56,6 @@ def test_a_copy_holds_its_partner(accurate, tmp_path, monkeypatch):
     monkeypatch.setattr(model_module, "BUNDLED", tmp_path / "nowhere")
     for copy in moodgraph.load(tmp_path / "copy"), pickle.loads(pickle.dumps(accurate)):
         assert copy.score(ENGLISH + OTHERS).equals(expected)
-
-
-def test_the_network_is_asked_only_where_its_share_is_above_nothing():
-    handover = Cascade(
-        {"share": 0.5, "fading": [0.7, 0.9]}, {FOREIGN_WORDS: b'{"hola": 5, "you": -10, "a": -10}'}
-    )
-    texts = pl.Series(["a doubt", "a fade", "a cert", "hola you", "a gap"])
-    first, asked = np.array([[0.6, 0.4], [0.8, 0.2], [0.9, 0.1], [0.5, 0.5], [np.nan] * 2]), []
-    mixed = handover.mixed(texts, first, lambda some: asked.extend(some) or np.array([[0, 1]] * len(some)))
-    assert asked == ["a doubt", "a fade"]
-    np.testing.assert_allclose(mixed[:, 0], [0.3, 0.6, 0.9, 0.5, np.nan])
 
 
 def test_a_report_recognises_its_results(accurate, tmp_path):

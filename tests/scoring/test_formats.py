@@ -21,8 +21,13 @@ def test_a_stored_model_keeps_its_outputs(path):
     model, stored = moodgraph.load(path.parent), json.loads(path.read_bytes())
     assert model.labels == stored["labels"]
     # An int8 encoder rounds its inputs, which magnifies the last digits of another processor.
-    tolerance = 0.02 if model.features.kind == "encoder" else 1e-4
+    tolerance = 0.02 if model.network.is_encoder else 1e-4
     np.testing.assert_allclose(model.probabilities(stored["texts"]), stored["probabilities"], atol=tolerance)
+    for task, expected in stored.get("tasks", {}).items():
+        np.testing.assert_allclose(model.probabilities(stored["texts"], task=task), expected, atol=tolerance)
+    for target, expected in stored.get("toward", {}).items():
+        found = model.probabilities(stored["texts"], target=[target] * len(expected))
+        np.testing.assert_allclose(found, expected, atol=tolerance)
     assert restore_network(model).state_dict()
 
 

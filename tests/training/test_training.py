@@ -9,7 +9,7 @@ import moodgraph
 from moodgraph import InputError
 from moodgraph.arrays import softmax
 from moodgraph.training import loop
-from moodgraph.training.calibration import calibrate
+from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of
 from moodgraph.training.job import balancing_weights
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.prepare import prepare
@@ -61,13 +61,22 @@ def test_calibration_recovers_a_known_temperature_and_orders_the_priors():
     random = np.random.default_rng(0)
     true_logits = random.normal(size=(20_000, 2)) + np.array([2, 0])
     classes = (random.random(20_000) < softmax(true_logits)[:, 1]).astype(int)
-    fits = {
-        p: calibrate(3 * true_logits, classes, np.bincount(classes), p)
-        for p in ("observed", "macro-f1", "uniform")
-    }
-    assert fits["observed"]["temperature"] == pytest.approx(3, rel=0.05)
-    assert fits["observed"]["bias"] == pytest.approx([0, 0], abs=0.05)
-    assert fits["observed"]["bias"][1] + 0.1 < fits["macro-f1"]["bias"][1] < fits["uniform"]["bias"][1] - 0.1
+    fits = {p: calibrate_one_of(3 * true_logits, classes, p) for p in ("observed", "macro-f1", "uniform")}
+    assert fits["observed"].temperature == pytest.approx(3, rel=0.05)
+    assert fits["observed"].bias == pytest.approx([0, 0], abs=0.05)
+    assert fits["observed"].bias[1] + 0.1 < fits["macro-f1"].bias[1] < fits["uniform"].bias[1] - 0.1
+
+
+def test_any_of_calibration_recovers_each_slope_and_skips_unknown_labels():
+    random = np.random.default_rng(0)
+    true_logits = random.normal(size=(20_000, 2)) * 2 + [0, -3]
+    labels = (random.logistic(size=true_logits.shape) < true_logits).astype(float)
+    labels[::2, 0] = np.nan
+    found = calibrate_any_of(true_logits * [2, 0.5] + [0, 1], labels)
+    assert found.slopes == pytest.approx([0.5, 2], rel=0.06)
+    assert found.bias == pytest.approx([0, -2], abs=0.1)
+    # The best threshold of a calibrated probability is half the best F1, which is lower for a rare label.
+    assert 0.2 < found.thresholds[1] < found.thresholds[0] < 0.5
 
 
 def test_the_seed_decides_the_model_and_leaves_the_callers_random_numbers(toy):
@@ -161,8 +170,8 @@ def test_the_even_prior_ignores_class_rates_and_spares_the_middle_class():
             return -0.5 * ((classes + random.normal(size=len(classes)))[:, None] - np.arange(3)) ** 2
 
         classes = np.repeat(np.arange(3), counts)
-        found = calibrate(logits(classes), classes, np.array(counts), prior)
-        fresh = logits(np.arange(30_000) % 3) / found["temperature"] + found["bias"]
+        found = calibrate_one_of(logits(classes), classes, prior)
+        fresh = logits(np.arange(30_000) % 3) / found.temperature + found.bias
         return np.bincount(fresh.argmax(axis=1)) / 30_000
 
     even = calls([8000, 8000, 8000], "even")

@@ -62,12 +62,6 @@ class Answers:
         return notes.scatter(rows, results.chosen(choices, picks))
 
 
-def _own_pairs(texts: pl.Series, targets: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Every pair is scored. The encoder finds the target by itself, or else is told it before the post."""
-    names = plain_names(targets.str.slice(0, LONGEST_NAME))
-    return texts, names
-
-
 def _named_pairs(texts: pl.Series, targets: tuple[Target, ...]) -> tuple[pl.Series, pl.Series]:
     """Each post once for each target, whose name is null where the post does not have it."""
     count = len(targets)
@@ -86,7 +80,7 @@ def answer(
     any_language: bool,
 ) -> Answers:
     """`texts` are the `given` posts, with those that are too long made empty."""
-    pairs = None if targets is None else _own_pairs(texts, targets)
+    pairs = None if targets is None else (texts, plain_names(targets.str.slice(0, LONGEST_NAME)))
     if query.targets:
         pairs, posts = _named_pairs(texts, query.targets), np.arange(len(texts)).repeat(query.rows_per_post)
         shown = [target.name for target in query.targets]

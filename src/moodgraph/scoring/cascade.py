@@ -12,10 +12,9 @@ import polars as pl
 
 from moodgraph.arrays import Flags, Floats
 from moodgraph.features.kinds import Encoded, Features, restore_features
-from moodgraph.scoring.identify import identify
 from moodgraph.scoring.manifest import PLAIN_ENGLISH, ROMANISED_HINDI, Manifest, Route, Task
 from moodgraph.scoring.runtime import Runtime
-from moodgraph.text.languages import in_other_script, per_post
+from moodgraph.text.languages import Identified, identify, in_other_script, per_post
 from moodgraph.text.tokens import Tokens, tokenise
 
 FOREIGN_WORDS = "foreign_words.json"
@@ -100,7 +99,7 @@ class Cascade:
         return (quick and getattr(self._whole(self._network), "tokens", None)) or tokenise(self._texts)
 
     @cached_property
-    def languages(self) -> Any:
+    def languages(self) -> Identified:
         return identify(self._tokens)
 
     def in_languages(self, languages: tuple[str, ...] | None) -> Flags:
@@ -117,14 +116,12 @@ class Cascade:
         return self._spoken[languages]
 
     def _english(self) -> Flags:
-        english: Flags
         if self._network.manifest.router == "identifier":
-            english = self.languages.plain_english()
-            return english
+            return self.languages.plain_english()
         # The words, together, speak at least as much for English as one plain English word does.
         tokens, evidence = self._tokens, self._network.foreign_words
         sums = per_post(tokens, np.fromiter(map(evidence.get, tokens.words, repeat(0)), np.int64))
-        english = (sums <= _ENGLISH_WORD) & ~in_other_script(tokens, ["LATIN"])
+        english: Flags = (sums <= _ENGLISH_WORD) & ~in_other_script(tokens, ["LATIN"])
         return english
 
     @cached_property

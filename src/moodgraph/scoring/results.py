@@ -37,7 +37,7 @@ def default_task_name(labels: Sequence[str]) -> str:
 
 def unanswered_note(tasks: Sequence[str]) -> str:
     """For a post that the model reads, but in whose language it does not answer these tasks."""
-    return f"no {' or '.join(tasks)} in this language"
+    return f"no {' or '.join(filter(None, [', '.join(tasks[:-1]), *tasks[-1:]]))} in this language"
 
 
 def chosen(choices: Sequence[str | None], picks: Ints, name: str = "") -> pl.Series:

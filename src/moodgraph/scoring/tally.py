@@ -8,11 +8,11 @@ import polars as pl
 
 from moodgraph.display import printable
 from moodgraph.io import Notices
-from moodgraph.scoring.identify import language_name
 from moodgraph.scoring.manifest import LANGUAGE
 from moodgraph.scoring.model import TARGET_MODEL, Model, bundled_manifest, bundled_names
 from moodgraph.scoring.query import Query
 from moodgraph.scoring.results import NOTE, SEPARATOR, TARGET, TARGET_ABSENT, UNKNOWN_LANGUAGE, TaskColumns
+from moodgraph.text.languages import language_name
 
 _MOST_SHOWN = 8  # labels or languages in a line
 

@@ -14,6 +14,7 @@ from torch import nn
 from moodgraph.arrays import Floats, Ints
 from moodgraph.features.kinds import Features
 from moodgraph.nets.build import Spec
+from moodgraph.scoring.model import Model
 from moodgraph.training.heads import Head
 from moodgraph.training.options import TrainOptions
 
@@ -82,7 +83,7 @@ class Fitted:
     history: list[dict[str, float]] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # JSON for the training pictures and the card
     method: str | None = None  # if it is not the one that was asked for
-    scripts: Sequence[str] = ()  # that the network could read before it saw these posts
+    start: Model | None = None  # the model that was tuned
 
 
 def balancing_weights(classes: Ints) -> Floats:

@@ -12,13 +12,12 @@ from moodgraph.errors import needs_extra
 with needs_extra("train"):
     import torch
 
-    from moodgraph.scoring.manifest import Manifest, OneOf, Preprocessing, Task, TrainingData
+    from moodgraph.scoring.manifest import PLAIN_ENGLISH, Manifest, OneOf, Preprocessing, Task, TrainingData
     from moodgraph.scoring.model import Model
     from moodgraph.scoring.results import default_task_name
     from moodgraph.scoring.training_posts import hashed_posts
     from moodgraph.stats.metrics import measure
-    from moodgraph.text.languages import scripts_in
-    from moodgraph.text.normalise import normalise
+    from moodgraph.text.languages import claim_for
     from moodgraph.training.calibration import calibrate_one_of
     from moodgraph.training.export import export
     from moodgraph.training.job import Fitted, Job
@@ -46,11 +45,13 @@ def fit_method(job: Job) -> Fitted:
     return replace(fitted, method=fitted.method or job.options.method)
 
 
-def _scripts(fitted: Fitted, job: Job) -> list[str]:
-    letters: set[str] = set()
-    for texts in job.train.texts, job.validation.texts:
-        letters.update(*normalise(texts.filter(texts.str.contains(r"[^\x00-\x7F]|&|\\u"))))
-    return sorted({"LATIN", *scripts_in(letters), *fitted.scripts})
+def _languages(fitted: Fitted, job: Job, posts: pl.Series) -> dict[str, list[str]]:
+    start = fitted.start and fitted.start.manifest
+    if job.options.encoder is not None or (start and not start.languages):
+        return {}  # there is no telling which languages an encoder has seen
+    if start and start.routes:  # its other languages were its members'
+        return claim_for(posts, {"codes": [PLAIN_ENGLISH], "scripts": ["LATIN"]})
+    return claim_for(posts, start.languages if start else None)
 
 
 def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
@@ -58,13 +59,13 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
     files = fitted.features.files() | export(fitted.network, fitted.features.encode(job.train.texts[:64]))
     options, counts = job.options, np.bincount(job.train.classes, minlength=len(job.labels))
     task, held = Task(name=default_task_name(job.labels), labels=tuple(job.labels)), job.validation
+    posts = pl.concat([job.train.texts, held.texts])
     manifest = Manifest(
         method=fitted.method or options.method,
         tasks=(task,),
         preprocessing=Preprocessing(kind=fitted.features.kind, settings=fitted.features.settings()),
         network=fitted.spec,
-        # There is no telling which languages an encoder has seen.
-        languages={"scripts": _scripts(fitted, job)} if options.encoder is None else {},
+        languages=_languages(fitted, job, posts),
         seed=options.seed,
         settings=fitted.settings | {"balance": options.balance},
         data=TrainingData(counts=tuple(counts.tolist()), validation=len(held)),
@@ -76,7 +77,7 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
         calibration=calibration or calibrate_one_of(logits, held.classes, options.prior, counts)
     )
     metrics = dict(measure(held.classes, task.probabilities(logits), job.labels))
-    files |= hashed_posts(pl.concat([job.train.texts, held.texts]))
+    files |= hashed_posts(posts, fitted.start.files if fitted.start else None)
     return Model(manifest.replace(tasks=(task,), metrics=metrics), files)
 
 

@@ -88,7 +88,4 @@ def tune(job: Job) -> Fitted:
     history = fit(
         network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
     )
-    inherited = start.manifest.languages.get("scripts", [])
-    return Fitted(
-        features, network, description, asdict(schedule), history, {}, start.manifest.method, inherited
-    )
+    return Fitted(features, network, description, asdict(schedule), history, {}, start.manifest.method, start)
