@@ -1,6 +1,7 @@
 """Lists, NumPy arrays and pandas or Polars columns, as a Polars column of text."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -38,6 +39,9 @@ def as_strings(values: Any) -> pl.Series:
     if values is None or isinstance(values, str | bytes | float):
         values = [values]
     items = values.tolist() if hasattr(values, "tolist") else list(values)
+    if set(map(type, items)) <= {str, type(None)}:
+        with suppress(UnicodeEncodeError):  # half of a surrogate pair
+            return pl.Series("text", items, pl.String)
     return pl.Series(
         "text", [item if type(item) is str and item.isascii() else _text(item) for item in items], pl.String
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import moodgraph
-from moodgraph.server.batcher import Batcher
+from moodgraph.server.batcher import Batcher, Posts
 from moodgraph.server.limits import MOST_BODY_BYTES, MOST_POSTS, Allowance, Refusal
 
 POSTS = [
@@ -50,14 +50,27 @@ def test_concurrent_requests_each_get_their_own_results(server):
     assert all(same(answer["results"], results(texts)) for texts, answer in zip(asked, answers, strict=True))
 
 
+def test_tasks_and_targets_give_what_python_gives(start, tasks_folder, tasks_model):
+    server, texts = start("--model", str(tasks_folder)), ["acme is great but bolt is awful", "i hate @b"]
+    questions = [{"tasks": "all"}, {"tasks": ["irony"]}, {"target": ["acme", "bolt=@b"]}, {}] * 3
+    with ThreadPoolExecutor(6) as pool:
+        answers = pool.map(lambda asked: server.ask("/score", {"texts": texts} | asked)[1], questions)
+        for asked, answer in zip(questions, answers, strict=True):
+            assert same(answer["results"], tasks_model.score(texts, **asked).drop("text").to_dicts())
+    pairs = server.ask("/score", {"texts": texts[:1] * 2, "target_column": ["bolt", "acme"]})[1]["results"]
+    assert [row["prediction"] for row in pairs] == ["negative", "positive"]
+    for wrong in {"tasks": "mood"}, {"tasks": 3}, {"target": ""}, {"target_column": ["one"]}:
+        assert server.ask("/score", {"texts": texts} | wrong)[0] == 422
+
+
 def test_waiting_requests_share_a_batch(monkeypatch):
     model, sizes = moodgraph.load(threads=1), []
     scoring = model.results
-    monkeypatch.setattr(model, "results", lambda texts, threads: sizes.append(len(texts)) or scoring(texts))
+    monkeypatch.setattr(model, "results", lambda texts, *more: sizes.append(len(texts)) or scoring(texts))
 
     async def ask():
         batcher = Batcher(model)
-        return await asyncio.gather(*(batcher.score(["fine"]) for _ in range(20)))
+        return await asyncio.gather(*(batcher.score(Posts(["fine"], model.query(), [])) for _ in range(20)))
 
     assert len(asyncio.run(ask())) == 20
     assert sizes == [20]
@@ -99,7 +112,10 @@ def test_the_description_matches_the_answers(server):
             "properties"
         ]
 
-    assert list(fields("/score")["results"]["items"]["properties"]) == list(results(["fine"])[0])
+    assert (
+        list(fields("/score")["results"]["items"]["properties"])
+        == moodgraph.score(["fine"], tasks="all").columns[1:]
+    )
     assert list(fields("/explain")) == list(moodgraph.load().explain("fine"))
 
 

@@ -1,7 +1,6 @@
 """Show results: a table on a terminal, CSV in a pipe, or a file."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,19 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
+from moodgraph.display import printable as printable
 from moodgraph.io import TableWriter
 
 _SHOWN_ROWS = 50
-_SHOWN_CHARACTERS = 300
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
-
-
-def printable(value: object) -> str:
-    """Users' text without the characters that would steer a terminal."""
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    text = "" if value is None else _CONTROLS.sub(" ", str(value))
-    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
 
 
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]], stderr: bool = False) -> None:

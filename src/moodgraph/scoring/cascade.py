@@ -15,7 +15,7 @@ from moodgraph.features.kinds import Encoded, Features, restore_features
 from moodgraph.scoring.manifest import PLAIN_ENGLISH, ROMANISED_HINDI, Manifest, Route, Task
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.text.languages import Identified, identify, in_other_script, per_post
-from moodgraph.text.tokens import Tokens, tokenise
+from moodgraph.text.tokens import split, tokenise
 
 FOREIGN_WORDS = "foreign_words.json"
 _ENGLISH_WORD = -10  # its evidence: log odds, in tenths, of being in a post of another language
@@ -93,14 +93,10 @@ class Cascade:
         self._spoken: dict[tuple[str, ...] | None, Flags] = {None: np.ones(len(texts), bool)}
 
     @cached_property
-    def _tokens(self) -> Tokens:
-        """A quick network's, which will read every post anyway."""
-        quick = not self._network.is_encoder
-        return (quick and getattr(self._whole(self._network), "tokens", None)) or tokenise(self._texts)
-
-    @cached_property
     def languages(self) -> Identified:
-        return identify(self._tokens)
+        """From the tokens of a quick network, which will read every post anyway."""
+        encoded = None if self._network.is_encoder else self._whole(self._network)
+        return identify(getattr(encoded, "typed", None) or split(self._texts))
 
     def in_languages(self, languages: tuple[str, ...] | None) -> Flags:
         if languages not in self._spoken:
@@ -119,7 +115,7 @@ class Cascade:
         if self._network.manifest.router == "identifier":
             return self.languages.plain_english()
         # The words, together, speak at least as much for English as one plain English word does.
-        tokens, evidence = self._tokens, self._network.foreign_words
+        tokens, evidence = tokenise(self._texts), self._network.foreign_words
         sums = per_post(tokens, np.fromiter(map(evidence.get, tokens.words, repeat(0)), np.int64))
         english: Flags = (sums <= _ENGLISH_WORD) & ~in_other_script(tokens, ["LATIN"])
         return english

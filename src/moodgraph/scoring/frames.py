@@ -56,7 +56,7 @@ def table_and_texts(
         return posts, column_of(posts, "text", text_column, but=target_column)
     if _is_path(posts) or (isinstance(posts, list | tuple) and posts and isinstance(posts[0], os.PathLike)):
         raise InputError(
-            "This is a file's name, not a post. Score moodgraph.read_posts(name), or put such a text in a list."
+            "This names a file, not a post. Score moodgraph.read_posts(name), or put such a text in a list."
         )
     if target_column is not None:
         raise InputError(

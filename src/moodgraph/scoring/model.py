@@ -42,6 +42,8 @@ class BundledName(str):
 DEFAULT_MODEL = BundledName("fast")
 TARGET_MODEL = BundledName("accurate")  # the default where a target is given
 
+_CHUNK_BYTES = {"encoder": ENCODER_CHUNK_BYTES, "sentences": 60_000}  # the second fills batches of one length
+
 Part = TypeVar("Part")
 
 
@@ -66,7 +68,7 @@ class Model:
         self.name = manifest.about.name
         self.tasks, self.labels = task_names(manifest), list(manifest.tasks[0].labels)
         self.network = Network(manifest, files, device)
-        self._chunk_bytes = ENCODER_CHUNK_BYTES if self.network.is_encoder else CHUNK_BYTES
+        self._chunk_bytes = _CHUNK_BYTES.get(manifest.preprocessing.kind, CHUNK_BYTES)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.manifest, self.files, self.threads, self.device, self.any_language)
@@ -177,7 +179,7 @@ class Model:
     def probabilities(
         self, texts: Any, threads: int | None = None, *, task: str | None = None, target: Any = None
     ) -> Floats:
-        """[posts, labels] of one task, by default the first. They are calibrated, and NaN for an unscored post.
+        """[posts, labels] of one task, by default the first: calibrated, and NaN for an unscored post.
 
         `target` is one target, as in `score`, or a column with a target for each post.
         """
@@ -189,7 +191,7 @@ class Model:
         return np.concatenate(self._answers(posts, threads, query, targets, lambda it: it.probabilities[0]))
 
     def logits(self, texts: Any, threads: int | None = None, targets: Any = None) -> Floats:
-        """The output of the model's own network, for all its tasks, before calibration and in any language."""
+        """Its own network's output, for all its tasks, before calibration and in any language."""
         names = None if targets is None else plain_names(as_strings(targets))
 
         def run(part: pl.Series, rows: slice) -> Floats:
@@ -324,8 +326,8 @@ def load(
     opened = Model(manifest, files, threads, device, any_language)
     if preprocessing:
         opened = Model(_adjusted(opened, preprocessing), files, threads, device, any_language)
-    if preprocessing or device != "cpu":
-        _ = opened.features, opened.runtime  # a fault in either is reported now
+    if preprocessing or device != "cpu" or not opened.network.is_encoder:
+        _ = opened.features, opened.runtime
     opened.name = opened.name or folder.resolve().name
     return opened
 

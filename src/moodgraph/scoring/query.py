@@ -28,9 +28,7 @@ def find_task(manifest: Manifest, name: str | None, with_target: bool) -> Task:
     if manifest.task(name, takes_target=True):
         raise InputError("This model judges a post toward a target. Give `target` or `target_column`.")
     if name == LANGUAGE:
-        raise InputError(
-            f"The task {name} has no probabilities. Choose from {', '.join(task_names(manifest)[:-1])}."
-        )
+        raise InputError(f"The task {name} has no probabilities. Name another.")
     raise InputError(
         f"This model has no task {name[:40]!r}. Give `tasks` some of {', '.join(task_names(manifest))}, or all."
     )

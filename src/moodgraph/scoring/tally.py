@@ -32,7 +32,7 @@ def _proportions(labels: tuple[str, ...], predictions: Counter[str], any_of: boo
 
 
 def unscored_languages_notice(codes: Mapping[str | None, int], model: Model | None) -> str | None:
-    """Name the languages of unscored posts, counted from `Model.languages`, and say which `accurate` reads."""
+    """Name the unscored posts' languages, counted from `Model.languages`, and those that `accurate` reads."""
     ranked = sorted(((count, code) for code, count in codes.items() if code), key=lambda it: (-it[0], it[1]))
     if not ranked:
         return None

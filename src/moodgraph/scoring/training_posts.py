@@ -20,7 +20,7 @@ def _hashes(keys: pl.Series, salt: bytes) -> Ints:
 
 
 def hashed_posts(texts: pl.Series, earlier: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
-    """The file for a model's folder. It includes the posts of the `earlier` files of a model that is tuned."""
+    """The file for a model's folder. It keeps the posts in the `earlier` files of a tuned model."""
     keys = duplicate_keys(texts).unique().sort()
     # A salt that follows from all the posts is the same in a repeated run, and differs between models.
     salt = hashlib.blake2b(keys.str.join("\0").item().encode(), digest_size=_SALT_BYTES).digest()

@@ -71,7 +71,7 @@ def f1_thresholds(probabilities: Floats, labels: Floats) -> tuple[float, ...]:
 
 
 def calibrate_any_of(logits: Floats, labels: Floats) -> AnyOf:
-    """Platt's scaling for each label, and thresholds for F1. `labels` is [posts, labels]; 0.5 and up holds."""
+    """Platt's scaling for each label, and thresholds for F1. In `labels`, 0.5 and up holds."""
     slopes, biases = [], []
     for column, given in zip(logits.T, labels.T, strict=True):
         known = ~np.isnan(given + column)

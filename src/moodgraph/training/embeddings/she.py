@@ -6,7 +6,7 @@ from scipy import sparse
 from torch import nn
 
 from moodgraph.arrays import Floats, Ints
-from moodgraph.features.graph import kind_of
+from moodgraph.features.graph import graph_stop_words, kinds_of
 from moodgraph.features.paper.expansion import MOST_WORDS, UNPOLARISED, NeighbourIndex, unit_rows
 from moodgraph.nets.she import She
 from moodgraph.text.normalise import MENTION
@@ -74,7 +74,8 @@ def neighbour_index(
     vocabulary: Vocabulary, vectors: Floats, she: Floats, polarities: Floats
 ) -> NeighbourIndex | None:
     """The commonest words that can be nodes; None if there are none."""
-    kept = [place for place, word in enumerate(vocabulary.words) if kind_of(word) and word != MENTION]
+    kinds = kinds_of(vocabulary.words, graph_stop_words())
+    kept = [place for place, word in enumerate(vocabulary.words) if kinds[place] and word != MENTION]
     if not (kept := kept[:MOST_WORDS]):
         return None
     return NeighbourIndex(

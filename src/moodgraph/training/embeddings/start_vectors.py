@@ -109,7 +109,9 @@ def file_vectors(settings: MultiViewSettings) -> tuple[Vocabulary, Floats]:
         )
     except (OSError, ValueError, EOFError) as error:
         raise InputError(f"Cannot read word vectors from {path}. Name a file in word2vec format.") from error
-    words = [word for word in found.index_to_key if word and word.split() == [folded(word)]][: settings.words]
+    keys = [word for word in found.index_to_key if word and word.split() == [word]]
+    spelt = folded("\n".join(keys)).split("\n")
+    words = [word for word, plain in zip(keys, spelt, strict=False) if word == plain][: settings.words]
     if not words:
         raise InputError(f"{path} holds no lower-case word. Name other word vectors.")
     return Vocabulary(words), _principal(found[words], settings.width)

@@ -1,6 +1,7 @@
 """Go on training a saved model on new posts, whose labels may be other ones."""
 
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def with_rows(
 
 def _new_words(known: Vocabulary, job: Job, most: int) -> list[str]:
     found = Vocabulary.count(tokenise(job.train.texts), 2, len(known.words) + most)
-    return [word for word in found.words if known.mend(word) not in known.rows][:most]
+    return list(compress(found.words, known.rows_of(known.mended(found.words)) == 0))[:most]
 
 
 def tune(job: Job) -> Fitted:
