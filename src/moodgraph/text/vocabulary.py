@@ -14,11 +14,11 @@ from moodgraph.text.characters import DIGITS
 from moodgraph.text.letters import Letters, WordIndex, code_points, word_hashes
 from moodgraph.text.segmentation import segment
 from moodgraph.text.spelling import TAG_PART, folded, spell_all, with_negators
-from moodgraph.text.tokens import Tokens, as_column, words_of
+from moodgraph.text.tokens import ANY_CLUSTER, Tokens, as_column, words_of
 
 LONGEST_WORD = 40
 _SHORTEST_JOINED = 6
-_THAI_AND_LAO, _LONGEST_CLUSTER = 0x0E, 6  # the high byte of their code points
+_THAI_AND_LAO = 0x0E  # the high byte of their code points
 _NOT_LETTERS = re.compile(rf"[\x00-\x60{DIGITS}]")
 _IS_LETTER = np.ones(0x10000, bool)  # enough for a token: beyond ASCII, a sign stands alone
 _IS_LETTER[[*range(ord("_")), *code_points(DIGITS), -1]] = False
@@ -112,12 +112,11 @@ class Vocabulary:
             places.append(tags[apart])
 
         # An unknown Thai or Lao cluster is read by its characters.
-        is_cluster = (
-            (unknown.codes[unknown.starts] >> 8 == _THAI_AND_LAO) & (sizes > 1) & (sizes <= _LONGEST_CLUSTER)
-        )
+        is_cluster = (unknown.codes[unknown.starts] >> 8 == _THAI_AND_LAO) & (sizes > 1)
         is_cluster[np.concatenate(places)] = False
         if len(clusters := is_cluster.nonzero()[0]):
-            lines += map(" ".join, unknown.picked(clusters).to_list())
+            found = unknown.picked(clusters).to_list()
+            lines += [" ".join(word) if ANY_CLUSTER.fullmatch(word) else word for word in found]
         return np.concatenate([*places, clusters]), lines
 
     def _mended_rows(self, letters: Letters) -> Ints:
