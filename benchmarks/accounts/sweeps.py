@@ -1,24 +1,40 @@
-"""The AGN-TSA paper's sweeps, one setting at a time: 3-fold accuracy and macro F1.
+"""Macro F1 of agn-tsa with one thing changed at a time: the paper's sweeps, the departures and the controls.
 
 python -m benchmarks.accounts.sweeps [PICTURE.svg]
 """
 
 import sys
+from functools import cache
 
 import altair as alt
 
-from benchmarks.accounts.data import load
+from benchmarks.accounts.data import SETS, mean_macro_f1
 from benchmarks.common import print_table
-from moodgraph.accounts.prediction import cross_validate
-from moodgraph.accounts.settings import WORD_MODELS, Settings
+from moodgraph.accounts.settings import DEPARTURES, WORD_MODELS, Settings
 
-SETS = ["twiusd_trump", "us_congress"]
 SWEEPS = {
-    "theta": [0, 0.5, 1.0, 2, 8],
-    "words": [16, 64, 256, 1024],
-    "embedding_length": [2, 8, 32, 128],
+    "words": [64, 256, 8192],
+    "theta": [0, 1, 8],
+    "embedding_length": [2, 8, 32],
     "word_model": list(WORD_MODELS),
 }
+FORMS = {
+    "default": Settings(),
+    **{f"--without {name}": Settings(without=(name,)) for name in DEPARTURES},
+    "--paper": Settings(paper=True),
+    **{f"--representation {name}": Settings(representation=name) for name in ("counts", "mean")},
+}
+
+
+@cache
+def _score(name, settings, seed):
+    return mean_macro_f1(name, "agn-tsa", settings, [seed])
+
+
+def score(name, settings, all_seeds=False):
+    """The two small sets are noisy and cheap, so they always get three seeds."""
+    seeds = range(3 if all_seeds or not name.startswith("twiusd") else 1)
+    return sum(_score(name, settings, seed) for seed in seeds) / len(seeds)
 
 
 def panel(setting, rows):
@@ -28,29 +44,29 @@ def panel(setting, rows):
     marks = base.mark_point(filled=True, size=60) if setting == "word_model" else base.mark_line(point=True)
     return marks.encode(
         x=alt.X("value:O", sort=None, title="--" + setting.replace("_", "-"), axis=alt.Axis(labelAngle=0)),
-        y=alt.Y("score:Q", title="%", scale=alt.Scale(domain=[20, 100])),
+        y=alt.Y("score:Q", title="Macro F1", scale=alt.Scale(domain=[40, 100])),
         color=alt.Color("set:N", title=None),
-        strokeDash=alt.StrokeDash("figure:N", legend=None),
-        shape=alt.Shape("figure:N", title=None),
     )
 
 
 def main():
-    rows, table = [], {}
-    for name in SETS:
-        dataset, results = load(name), {}
-        for setting, values in SWEEPS.items():
-            for value in values:
-                settings = Settings(**{setting: value})
-                if settings not in results:
-                    results[settings] = cross_validate(dataset, ["agn-tsa"], 3, settings)[0]
-                found = {"accuracy": results[settings]["accuracy"], "macro F1": results[settings]["macro_f1"]}
-                about = {"set": name, "setting": setting, "value": value}
-                rows += [about | {"figure": figure, "score": 100 * score} for figure, score in found.items()]
-                table.setdefault((setting, value), []).append(
-                    " / ".join(f"{100 * x:.1f}" for x in found.values())
-                )
-    print_table(["Setting", "Value", *SETS], [[*key, *cells] for key, cells in table.items()])
+    rows, table = [], []
+    for setting, values in SWEEPS.items():
+        names = SETS if setting == "words" else SETS[1:3]
+        for value in values:
+            scores = {name: score(name, Settings(**{setting: value}), setting == "words") for name in names}
+            rows += [
+                {"set": name, "setting": setting, "value": value, "score": scores[name]} for name in names
+            ]
+            table.append(
+                [setting, value, *(f"{scores[name]:.1f}" if name in scores else "" for name in SETS)]
+            )
+    print_table(["Setting", "Value", *SETS], table)
+    forms = {form: [score(name, settings) for name in SETS[1:]] for form, settings in FORMS.items()}
+    print_table(
+        ["Form", *SETS[1:], "Mean"],
+        [[form, *(f"{one:.1f}" for one in [*row, sum(row) / len(row)])] for form, row in forms.items()],
+    )
     if sys.argv[1:]:
         alt.concat(*(panel(setting, rows) for setting in SWEEPS), columns=4).save(sys.argv[1])
 

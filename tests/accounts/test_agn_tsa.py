@@ -71,7 +71,7 @@ def test_only_the_default_form_sees_through_accounts_without_posts(build_town):
 
 
 def test_each_departure_and_representation_changes_the_result_and_paper_is_without_all(town):
-    dataset = town._replace(posts=town.posts.with_columns(pl.col("text") + " the")).dataset()
+    dataset = town.dataset()
 
     def logits(**changes):
         return agn_tsa(dataset.graph, Settings(**changes))(dataset.targets[0].known).logits.tobytes()

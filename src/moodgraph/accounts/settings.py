@@ -12,8 +12,14 @@ METHODS = ("auto", "agn-tsa", "decision-fusion", *CLASSICAL, "text-only", "graph
 WORD_MODELS = ("skip-gram", "cbow", "autoencoder")
 REPRESENTATIONS = ("concatenated", "counts", "mean")
 PRIORS = ("macro-f1", "observed")
-_OF_WORDS = ("stop-words", "rare-word-damping")
-DEPARTURES = ("second-layer", "label-inputs", "own-text", "account-vectors", "directions", *_OF_WORDS)
+DEPARTURES = (
+    "second-layer",
+    "label-inputs",
+    "own-text",
+    "account-vectors",
+    "directions",
+    "rare-word-damping",
+)
 _USED_BY = {
     "target": ("auto",),
     **dict.fromkeys(["theta", "embedding_length", "own_text"], ("agn-tsa",)),
@@ -78,7 +84,7 @@ class Settings:
         settings = cls(**given)
         for name in given:
             users = _USED_BY.get(name, METHODS)
-            if name == "without" and set(settings.without) - set(_OF_WORDS):
+            if name == "without" and set(settings.without) - {"rare-word-damping"}:
                 users = ("agn-tsa",)
             if not set(users) & set(methods):
                 raise InputError(

@@ -56,7 +56,7 @@ def word_vectors(tokens: Tokens, word_model: str, seed: int) -> Floats:
 
 def represent(graph: AccountGraph, settings: Settings) -> Sparse:
     """A row for each account. For Eq. 5 it holds the length of each word's part of U, which has length 1."""
-    tokens = retained_words(graph.tokens, settings.words, settings.language, settings.has("stop-words"))
+    tokens = retained_words(graph.tokens, settings.words, settings.language)
     if not tokens.words:
         raise InputError("The posts hold no words but stop words, and this method needs some. Use auto.")
     counts = replace(graph, tokens=tokens).words

@@ -25,7 +25,7 @@ def likeliest_language(tokens: Tokens) -> str:
     return str(min(identify(sample).codes().drop_nulls().mode(), default="en"))
 
 
-def root_finder(language: str, with_stop_words: bool, chosen: bool) -> Callable[[str], list[str]]:
+def root_finder(language: str, chosen: bool) -> Callable[[str], list[str]]:
     """A word's root, or nothing. A step is skipped in a language that its library lacks."""
     stemmer = None
     with suppress(KeyError):
@@ -35,7 +35,7 @@ def root_finder(language: str, with_stop_words: bool, chosen: bool) -> Callable[
             f"There are no stems or stop words in the language {language!r}. "
             "Give `language` a code such as it, or leave it out."
         )
-    dropped = _NOT_WORDS | (set() if with_stop_words else stop_words(language) - _TAKE_SIDES)
+    dropped = _NOT_WORDS | (stop_words(language) - _TAKE_SIDES)
 
     def root(word: str) -> list[str]:
         if word in dropped or (word.isascii() and not any(map(str.isalpha, word))):
@@ -49,8 +49,8 @@ def root_finder(language: str, with_stop_words: bool, chosen: bool) -> Callable[
     return root
 
 
-def retained_words(tokens: Tokens, count: int, language: str | None, with_stop_words: bool = False) -> Tokens:
-    root = root_finder(language or likeliest_language(tokens), with_stop_words, language is not None)
+def retained_words(tokens: Tokens, count: int, language: str | None) -> Tokens:
+    root = root_finder(language or likeliest_language(tokens), language is not None)
     roots = tokens.respell(root)
     uses = np.bincount(roots.ids, minlength=len(roots.words))
     kept = {roots.words[word] for word in np.argsort(-uses, kind="stable")[:count]}
