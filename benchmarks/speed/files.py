@@ -2,6 +2,7 @@
 
     python -m benchmarks.speed.files readers [NAME...]
     python -m benchmarks.speed.files twarc --twarc2 PATH [--megabytes 1000]
+    python -m benchmarks.speed.files reddit [convert edges score] [--megabytes 2000] [--packed]
 
 Large exports are real samples repeated with new post ids. Tables hold distinct real posts.
 """
@@ -12,14 +13,17 @@ import json
 import os
 import re
 import shutil
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from benchmarks.common import MOODGRAPH, data_folder, print_table, process_cost
+from benchmarks.common import MOODGRAPH, Cost, data_folder, print_table, process_cost
 from moodgraph.io import write_table
 
 USUAL_MEGABYTES = 10
@@ -100,6 +104,60 @@ def make_table(extension: str, folder: Path, rows: int) -> Path:
     return path
 
 
+def make_dump(folder: Path, megabytes: float, is_packed: bool) -> tuple[Path, float]:
+    """Real comments, old and new, again and again; and their size in MB.
+
+    Each has a new id and answers a comment shortly before it. There is one author for every five
+    comments, so that the edges grow with the file.
+    """
+    sample = data_folder() / "platforms/reddit/reddit-arctic-comments.json"
+    blanks = {"id": "\0", "parent_id": "t1_\0", "author": "user_\0"}
+    templates = []
+    for line in sample.read_text(encoding="utf-8").splitlines():
+        others = {key: value for key, value in json.loads(line).items() if key not in blanks}
+        record = json.dumps(blanks | others, separators=(",", ":"), ensure_ascii=False)
+        templates.append(record.replace("%", "%%").replace("\\u0000", "%x", 3).encode() + b"\n")
+    count = round(megabytes * 1e6 / np.mean([len(template) + 15 for template in templates]))
+    ids = np.arange(count) + 16**6
+    random = np.random.default_rng(0)
+    fields = np.stack(
+        [ids, ids - random.integers(1, 5000, count), random.integers(count // 5, size=count)], 1
+    )
+    path = folder / ("RC.zst" if is_packed else "RC.ndjson")
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    long_window = {zstd.CompressionParameter.window_log: 31, zstd.CompressionParameter.compression_level: 1}
+    size = 0
+    with zstd.open(path, "wb", options=long_window) if is_packed else path.open("wb") as file:
+        for start in range(0, count, 10_000):
+            rows = enumerate(fields[start : start + 10_000].tolist(), start)
+            size += file.write(b"".join(templates[at % len(templates)] % tuple(row) for at, row in rows))
+    return path, size / 1e6
+
+
+def timed(command: Sequence[object]) -> tuple[Cost, float]:
+    """A process's cost, and its seconds on the processor."""
+    before = sum(os.times()[2:4])
+    return process_cost(command), sum(os.times()[2:4]) - before
+
+
+def reddit(folder: Path, jobs: list[str], megabytes: int, is_packed: bool) -> None:
+    output = folder / "posts.csv"
+    options = {
+        "convert": ["convert"],
+        "edges": ["convert", "--edges", folder / "edges.csv"],
+        "score": ["score"],
+    }
+    rows = []
+    for size in (megabytes / 10, megabytes):
+        source, unpacked = make_dump(folder, size, is_packed)
+        for job in jobs or options:
+            cost, cpu = timed([*MOODGRAPH, *options[job], source, "-o", output])
+            posts = pl.scan_csv(output, infer_schema=False).select(pl.len()).collect().item()
+            figures = [f"{cost.seconds:.1f}", f"{cpu:.1f}", f"{unpacked / cpu:.0f}", f"{cost.peak_mb:.0f}"]
+            rows.append([job, f"{unpacked:,.0f}", f"{posts:,}", *figures])
+    print_table(["Job", "MB", "Posts", "Seconds", "CPU seconds", "MB a CPU second", "Peak MB"], rows)
+
+
 def convert(source: Path, *options: object) -> tuple[int, float, float]:
     output = source.with_name("converted.csv")
     cost = process_cost([*MOODGRAPH, "convert", source, "-o", output, *options])
@@ -148,9 +206,7 @@ def twarc(folder: Path, twarc2: str, megabytes: int) -> None:
     }
     rows = []
     for name, command in commands.items():
-        before = sum(os.times()[2:4])
-        cost = process_cost(command)
-        cpu = sum(os.times()[2:4]) - before
+        cost, cpu = timed(command)
         posts = pl.scan_csv(output, infer_schema=False).select(pl.len()).collect().item()
         rows.append([name, f"{posts:,}", f"{cost.seconds:.1f}", f"{cpu:.1f}", f"{cost.peak_mb:.0f}"])
     print_table(
@@ -161,13 +217,16 @@ def twarc(folder: Path, twarc2: str, megabytes: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["readers", "twarc"])
+    parser.add_argument("job", choices=["readers", "twarc", "reddit"])
     parser.add_argument("names", nargs="*")
     parser.add_argument("--twarc2", default="twarc2", help="from: pip install twarc-csv")
-    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--megabytes", type=int)
+    parser.add_argument("--packed", action="store_true", help="with zstd's long window, as dumps are")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.job == "readers":
             readers(Path(scratch), arguments.names)
+        elif arguments.job == "reddit":
+            reddit(Path(scratch), arguments.names, arguments.megabytes or 2000, arguments.packed)
         else:
-            twarc(Path(scratch), arguments.twarc2, arguments.megabytes)
+            twarc(Path(scratch), arguments.twarc2, arguments.megabytes or 1000)

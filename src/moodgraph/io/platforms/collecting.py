@@ -98,11 +98,15 @@ class _Held:
 
 
 def _strings(things: Sequence[Any], attribute: str, name: str) -> pl.Series:
+    """One field of them all. A value that is neither text nor a number is left empty."""
     values = list(map(attrgetter(attribute), things))
-    if not set(map(type, values)) <= {str, type(None)}:
+    types = set(map(type, values)) - {type(None)}
+    if not types:
+        return pl.Series(name, dtype=pl.String).clear(len(values))
+    if types != {str}:
         values = [str(value) if type(value) in (str, int, float) else None for value in values]
     cells = pl.Series(name, values, pl.String)
-    return cells.replace("", None) if cells.null_count() < len(cells) else cells
+    return cells.replace("", None) if "" in values else cells
 
 
 def _count(name: str) -> pl.Expr:
@@ -177,7 +181,8 @@ class Collector:
 
     def _ids(self, things: Sequence[Any], attribute: str, name: str) -> pl.Series:
         ids = _strings(things, attribute, name)
-        return sound_ids(ids, self._notices).replace("-1", None) if ids.null_count() < len(ids) else ids
+        is_plain = not ids.str.contains_any([".", ",", "+", " ", "-1"]).any()
+        return ids if is_plain else sound_ids(ids, self._notices).replace("-1", None)
 
     def _apart(self, accounts: pl.Series, export: Export, platform: str) -> pl.Series:
         """Two platforms can have the same key. The one that comes later gets its name before it."""
@@ -222,11 +227,8 @@ class Collector:
             ),
         ]
         for relation, name in _RELATIONS.items():
-            refs = list(map(attrgetter(relation), posts))
-            nothing = pl.Series(name, dtype=pl.String).clear(len(posts))
-            columns.append(
-                self._ids([ref or _NO_REF for ref in refs], "post", name) if any(refs) else nothing
-            )
+            refs = [ref or _NO_REF for ref in map(attrgetter(relation), posts)]
+            columns.append(self._ids(refs, "post", name))
         frame = pl.DataFrame(columns).with_columns(
             pl.col("lang").str.replace("-.*", "").str.to_lowercase().replace(_LANGUAGES),
             _count("likes"),

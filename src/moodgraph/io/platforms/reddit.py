@@ -1,7 +1,7 @@
 """Reddit: the records of dumps and of its API, listings and threads, and tables made with PRAW or 4CAT."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from moodgraph.io.platforms.items import ADVERT, NOT_A_POST, PRIVATE, Item, Json, Post, Ref, dig, is_set
@@ -56,10 +56,11 @@ def _comment(record: Json, post: Post) -> None:
     if parent and parent != post.thread:
         post.reply = _thing(parent, _COMMENT)
     else:
-        post.reply = Ref(None, None, None if "parent_id" not in record else post.thread, _SUBMISSION)
+        post.reply = Ref(None, None, post.thread if "parent_id" in record else None, _SUBMISSION)
     if post.reply.scope == _SUBMISSION and post.reply.post:
         post.thread = post.reply.post
-        post.reply = _account(record.get("link_author"), post.thread, _SUBMISSION)
+        if poster := record.get("link_author"):
+            post.reply = _account(poster, post.thread, _SUBMISSION)
 
 
 def _submission(record: Json, post: Post) -> None:
@@ -103,7 +104,7 @@ def _is_record(record: Json) -> bool:
     return "title" in record and ("selftext" in record or ("subreddit" in record and "created_utc" in record))
 
 
-def _read_record(record: Json) -> list[Item] | Iterator[Item]:
+def _read_record(record: Json) -> Iterable[Item]:
     if record.get("replies") or record.get("comments"):
         return _read_tree(record)
     return [_post(record, _is_comment(record))]

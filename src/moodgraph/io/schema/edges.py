@@ -1,7 +1,7 @@
 """The edges table: from the links in exports, from the handles in plain posts, or from a table of edges."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,8 +24,6 @@ LINKS = pl.Schema(
         "row": pl.UInt64(),
     }
 )
-_NAMES = pl.Schema({"account": pl.String(), "handle": pl.String()})
-_AUTHORS = pl.Schema({"key": pl.UInt64(), "account": pl.String()})
 _HANDLE = r"\B@\w+(?:[.@-]\w+)*"
 
 
@@ -86,13 +84,12 @@ def _weights(given: pl.Series) -> pl.Series:
     return weights.fill_null(1.0)
 
 
-@dataclass
-class _Graph:
+class _Graph(NamedTuple):
     """What is known of one platform: links, each handle's account, and each post's author."""
 
-    links: list[pl.DataFrame] = field(default_factory=lambda: [LINKS.to_frame()])
-    names: list[pl.DataFrame] = field(default_factory=lambda: [_NAMES.to_frame()])
-    authors: list[pl.DataFrame] = field(default_factory=lambda: [_AUTHORS.to_frame()])
+    links: pl.DataFrame
+    names: pl.DataFrame
+    authors: pl.DataFrame
 
 
 class EdgeBuilder:
@@ -100,8 +97,10 @@ class EdgeBuilder:
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
-        self._graphs: defaultdict[str, _Graph] = defaultdict(_Graph)
+        self._graphs: defaultdict[str, list[_Graph]] = defaultdict(list)
         self._rows = 0
+        self._name = pl.Categorical(pl.Categories.random())  # Each name is held once, and used as a number.
+        self.add_links(LINKS.to_frame(), None)
 
     @property
     def has_exports(self) -> bool:
@@ -110,15 +109,21 @@ class EdgeBuilder:
 
     def add_links(self, links: pl.DataFrame, posts: pl.DataFrame | None, platform: str = "") -> None:
         """`links` has columns of `LINKS`. `posts` has the `key`, `author` and `author_handle` of a frame."""
-        graph = self._graphs[platform]
         links = pl.concat([LINKS.to_frame(), links.cast({"relation": _RELATION})], how="diagonal_relaxed")
         names = [links.select(account=end, handle=f"{end}_handle") for end in ("source", "target")]
+        authors = [links.select(key="target_post", account="target")]
         if posts is not None:
             names.insert(0, posts.select(account="author", handle="author_handle"))
-            graph.authors.append(posts.select("key", account="author").drop_nulls())
-        graph.names.append(pl.concat(names).drop_nulls().unique(maintain_order=True))
-        graph.authors.append(links.select(key="target_post", account="target").drop_nulls())
-        graph.links.append(links.with_columns(pl.col("row") + self._rows))
+            authors.insert(0, posts.select("key", account="author"))
+        named = pl.concat(names).drop_nulls().unique(maintain_order=True)
+        parts = (
+            links.with_columns(
+                pl.col("source_handle", "target_handle").str.to_lowercase(), pl.col("row") + self._rows
+            ),
+            named.with_columns(key=pl.col("handle").str.to_lowercase()),
+            pl.concat(authors).drop_nulls(),
+        )
+        self._graphs[platform].append(_Graph(*(part.cast({pl.String: self._name}) for part in parts)))
         self._rows += 0 if posts is None else posts.height
 
     def add_plain_posts(self, posts: pl.DataFrame) -> None:
@@ -162,39 +167,33 @@ class EdgeBuilder:
 
     def handles(self) -> pl.DataFrame:
         """Each `account` with each `handle` that it was seen under, as a link's end or as an author."""
-        names = [frame for graph in self._graphs.values() for frame in graph.names]
-        return pl.concat([_NAMES.to_frame(), *names]).unique(maintain_order=True)
+        names = pl.concat(graph.names for graphs in self._graphs.values() for graph in graphs)
+        return names.drop("key").unique(maintain_order=True).cast(pl.String)
 
     def table(self) -> pl.DataFrame:
         """One row for each source, target and relation, with the number of links as its weight."""
         # A plain table names no platform, so beside one platform's exports it is taken to be of that one.
         is_mixed = len(self._graphs.keys() - {""}) > 1
-        groups = [[name] for name in self._graphs] if is_mixed else [list(self._graphs)]
+        platforms = sorted(self._graphs, reverse=True)
+        groups = [[name] for name in platforms] if is_mixed else [platforms]
         return pl.concat(self._edges(platforms) for platforms in groups)
 
     def _edges(self, platforms: list[str]) -> pl.DataFrame:
-        graphs = [_Graph(), *(self._graphs[platform] for platform in platforms)]
-        names = pl.concat(frame for graph in graphs for frame in graph.names)
-        names = names.select("account", key=pl.col("handle").str.to_lowercase())
-        links = pl.concat(frame for graph in graphs for frame in graph.links)
-        authors = pl.concat(frame for graph in graphs for frame in graph.authors)
-        targets = _filled(links["target"], links["target_post"], authors)
-        handles = {end: links[f"{end}_handle"].str.to_lowercase() for end in ("source", "target")}
-        targets = _filled(targets, handles["target"], names)
-        by_handle = targets.is_null() & handles["target"].is_not_null()
-        if others := [graph for name, graph in self._graphs.items() if name not in platforms]:
-            taken = pl.concat(
-                frame["account"] for graph in others for frame in graph.names
-            ).str.to_lowercase()
-            is_taken = handles["target"].is_in(taken.implode()).fill_null(False)
-            handles["target"] = (f"{platforms[0] or 'table'}:" + handles["target"]).zip_with(
-                is_taken, handles["target"]
-            )
+        graphs = [graph for platform in platforms for graph in self._graphs[platform]]
+        links, names, authors = (pl.concat(frames) for frames in zip(*graphs, strict=True))
+        names, handles = names.drop("handle"), links["target_handle"]
+        targets = _filled(_filled(links["target"], links["target_post"], authors), handles, names)
+        by_handle = targets.is_null() & handles.is_not_null()
+        for other in self._graphs.keys() - platforms:  # An unresolved handle may be a key over there.
+            keys = pl.concat(graph.names["account"] for graph in self._graphs[other]).unique().cast(pl.String)
+            spelled = handles.cast(pl.String)
+            is_taken = spelled.is_in(keys.str.to_lowercase().implode()).fill_null(False)
+            handles = (f"{platforms[0] or 'table'}:" + spelled).zip_with(is_taken, spelled).cast(self._name)
         whole = links.select(
             "relation",
             "row",
-            source=_filled(links["source"], handles["source"], names).fill_null(handles["source"]),
-            target=targets.fill_null(handles["target"]),
+            source=_filled(links["source"], links["source_handle"], names).fill_null(links["source_handle"]),
+            target=targets.fill_null(handles),
         ).drop_nulls(["source", "target"])
         self._notices.count("Links whose target is known only by its handle", int(by_handle.sum()))
         self._notices.count("Links left out because an account is unknown", links.height - whole.height)
@@ -206,7 +205,7 @@ class EdgeBuilder:
             once.sort("row", nulls_last=True, maintain_order=True)
             .group_by("source", "target", "relation", maintain_order=True)
             .len("weight")
-            .cast({"relation": pl.String, "weight": pl.Int64})
+            .cast({**EDGES, "weight": pl.Int64})
         )
 
 
