@@ -23,20 +23,18 @@ PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 _COMPRESSED = re.compile(r"\.(gz|gzip|zst|zstd|bz2|xz)$")
-_DATA_SUFFIXES = {
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".parquet",
-    ".xlsx",
-    ".xls",
-    ".ods",
-}
-_NOT_DATA = re.compile(r"\.|~\$|__macosx$|(readme|licen[cs]e)(\.txt)?$", re.IGNORECASE)
+_DATA = re.compile(r"\.(csv|tsv|tab|txt|json|jsonl|ndjson|parquet|xlsx|xlsm|xlsb|xls|ods)(\.[\d_.-]+)?$")
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz)$")
+_HIDDEN = re.compile(r"\.|~\$|__macosx$|__pycache__$|(readme|licen[cs]e)(\.txt)?$", re.IGNORECASE)
+_NEVER_DATA = re.compile(
+    r"\.(md|rst|html?|css|js|pdf|docx?|pptx?|svg|png|jpe?g|gif|webp|mp[34]|mov|ogg|webm|py|r|sh|ipynb|gexf|bak)$"
+)
+# How a file of posts starts, whatever its name: as a JSON record, as Parquet, or with a header that has text.
+_START_OF_POSTS = re.compile(
+    rb'(\xef\xbb\xbf)?(\s*(\[\s*)?\{\s*"|PAR1|(?=[^\n]*[,;\t|])([^\n]*[,;\t|])?"?[\w ]{0,12}'
+    rb'(text|tweet|content|body|message|comment|review)"?[,;\t|\r\n])',
+    re.IGNORECASE,
+)
 _CODECS = {
     b"\x1f\x8b": "gzip",
     b"\x28\xb5\x2f\xfd": "zstd",
@@ -55,6 +53,7 @@ class File:
     open_raw: Callable[[], AbstractContextManager[IO[bytes]]]
     path: Path | None = None
     named: bool = True  # By the user, rather than found in a folder.
+    found_in: Path | None = field(default=None, init=False)  # The path that the user gave.
     done: float = field(default=0.0, init=False)
 
     @property
@@ -190,7 +189,8 @@ def expanded(paths: Paths) -> list[Path]:
 def find_files(paths: Paths, notices: Notices) -> list[File]:
     files: dict[object, File] = {}
     for path in expanded(paths):
-        for file in _files_at(path):
+        for file in _files_at(path, notices):
+            file.found_in = path
             key = file.path.resolve() if file.path else file.name
             if files.setdefault(key, file) is not file:
                 notices.add(f"{file.name} was given twice and is read once.")
@@ -199,45 +199,60 @@ def find_files(paths: Paths, notices: Notices) -> list[File]:
     return list(files.values())
 
 
-def _files_at(path: Path) -> list[File]:
+def _files_at(path: Path, notices: Notices) -> list[File]:
     if str(path) == "-":
-        files = _unpack(_piped_file("standard input", sys.stdin.buffer))
+        files = _unpack(_piped_file("standard input", sys.stdin.buffer), notices)
     elif not os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long)
         raise InputError(f"There is no file {path}. Check the path.")
     elif path.is_dir():
-        names = [
-            PurePosixPath(found.relative_to(path).as_posix()) for found in path.rglob("*") if found.is_file()
-        ]
-        chosen = _choose(names, {".zip", *_DATA_SUFFIXES})
-        files = [file for name in chosen for file in _unpack(disk_file(path / name, named=False))]
+        found = {
+            PurePosixPath(each.relative_to(path).as_posix()): disk_file(each, named=False)
+            for each in path.rglob("*")
+            if each.is_file()
+        }
+        files = [file for each in _choose(found, notices) for file in _unpack(each, notices)]
     elif path.is_file():
-        files = _unpack(disk_file(path))
+        files = _unpack(disk_file(path), notices)
     else:
         with _read_errors(str(path)), path.open("rb") as pipe:
-            files = _unpack(_piped_file(str(path), pipe))
+            files = _unpack(_piped_file(str(path), pipe), notices)
     if not files:
         raise InputError(f"{path} holds no posts: no table or export was found in it. Check the path.")
     return files
 
 
-def _choose(names: list[PurePosixPath], suffixes: set[str]) -> list[PurePosixPath]:
+def _choose(found: dict[PurePosixPath, File], notices: Notices) -> list[File]:
     """The data files of a folder or archive. Of a personal archive, only those with posts and follows."""
-    names = [name for name in names if not any(_NOT_DATA.match(part) for part in name.parts)]
+    names = [name for name in found if not any(_HIDDEN.match(part) for part in name.parts)]
     wanted, closed = personal_archives(names)
-    for name in names:
-        unpacked = _COMPRESSED.sub("", name.name.lower())
-        suffix = PurePath(unpacked).suffix
+    unread = []
+    for name in sorted(set(names) - wanted):
+        file = found[name]
+        if not closed.isdisjoint(name.parents) or _NEVER_DATA.search(file.base_name):
+            continue
         # Dumps are often named by their compression alone, as in 2024-01.zst.
-        is_data = suffix in suffixes or (not suffix and unpacked != name.name.lower())
-        if is_data and closed.isdisjoint(name.parents):
+        is_dump = not file.suffix and file.base_name != name.name.lower()
+        is_archive = _ARCHIVE.search(file.base_name) and file.path
+        if is_dump or is_archive or _DATA.search(file.base_name) or _starts_as_posts(file):
             wanted.add(name)
+        else:
+            unread.append(file.name)
+    if unread:
+        others = f" and {len(unread) - 1:,} other file(s)" if unread[1:] else ""
+        notices.add(f"Not read, for an unknown kind of name: {unread[0]}{others}. To read a file, name it.")
     # part-2 comes before part-10, and posts.js before posts-part1.js.
-    return sorted(
-        wanted, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(name.with_suffix(""))), name)
-    )
+    order = {name: re.sub(r"\d+", lambda n: n[0].zfill(20), str(name.with_suffix(""))) for name in wanted}
+    return [found[name] for name in sorted(wanted, key=lambda name: (order[name], name))]
 
 
-def _unpack(file: File) -> list[File]:
+def _starts_as_posts(file: File) -> bool:
+    try:
+        return _START_OF_POSTS.match(file.start()) is not None
+    except InputError:
+        return False
+
+
+def _unpack(file: File, notices: Notices) -> list[File]:
     """The members of a zip or tar archive; any other file as it is."""
     if file.suffix == ".js":
         return [file]
@@ -267,10 +282,9 @@ def _unpack(file: File) -> list[File]:
         else:
             return [file]
     by_path = {PurePosixPath(name.replace("\\", "/")): member for name, member in members.items()}
-    files = [
-        File(f"{file.name}/{name}", *by_path[name], named=False)
-        for name in _choose([*by_path], _DATA_SUFFIXES)
-    ]
+    files = _choose(
+        {name: File(f"{file.name}/{name}", *by_path[name], named=False) for name in by_path}, notices
+    )
     for member_file in files:
         _check_member(member_file.name, member_file.size)
         weakref.finalize(member_file, id, file)  # Keeps a temporary copy of the archive alive.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
+from pathlib import Path
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from moodgraph.io.formats.layout import distinct
 from moodgraph.io.formats.tables import Table, as_text, rebatched
 from moodgraph.io.notices import MALFORMED, NOT_POSTS, Notices, or_warnings
 from moodgraph.io.options import ReadOptions
+from moodgraph.io.own_output import Stage, stages
 from moodgraph.io.plain import NoTextError, PlainPosts
 from moodgraph.io.platforms.collecting import Collector, Export
 from moodgraph.io.schema.columns import listed, plain, spelled
@@ -30,7 +32,7 @@ class PostStream:
         joined: pl.DataFrame | None = None,
     ) -> None:
         self._notices = notices
-        self._parts = _parts(sources, options, found)
+        self._parts, self.own_output = _parts(sources, options, found)
         self._files = [part.file for part in self._parts]
         self._at = 0
         first = self._parts[0]
@@ -134,14 +136,21 @@ class PostStream:
 
 def _parts(
     sources: list[Table | Export], options: ReadOptions, notices: Notices
-) -> list[PlainPosts | Export]:
-    parts: list[PlainPosts | Export] = []
-    faults = []
-    for source in sources:
+) -> tuple[list[PlainPosts | Export], dict[Path | None, Stage]]:
+    """The sources that hold posts, and the files that were passed over as our own output."""
+    parts: dict[int, PlainPosts | Export] = {}
+    earliest: dict[object, Stage] = {}
+    passed, faults = {}, []
+    for stage, place in sorted((stage, place) for place, stage in enumerate(stages(sources))):
+        source, name = sources[place], sources[place].file.name
+        if stage > earliest.get(source.file.found_in, stage):
+            passed[source.file.path] = stage
+            notices.add(f"{name} was skipped: it looks like moodgraph's own output. To read it, name it.")
+            continue
         try:
-            parts.append(source if isinstance(source, Export) else PlainPosts(source, options, notices))
+            parts[place] = source if isinstance(source, Export) else PlainPosts(source, options, notices)
+            earliest[source.file.found_in] = stage
         except InputError as error:
-            name = source.file.name
             faults.append(error if str(error).startswith(name) else InputError(f"{name}: {error}"))
             # A folder may hold labels and edges beside the posts.
             if source.file.named or not isinstance(error, NoTextError):
@@ -149,7 +158,7 @@ def _parts(
             notices.add(f"{name} was skipped: it has no text column.")
     if not parts:
         raise faults[0]
-    return parts
+    return [parts[place] for place in sorted(parts)], passed
 
 
 def _union(heads: Iterable[tuple[pl.Schema, str]], text_column: str) -> tuple[pl.Schema, list[list[str]]]:

@@ -33,6 +33,7 @@ from moodgraph.io.schema.columns import find_column
 from moodgraph.io.writing.formulas import unguarded
 
 _ENDS = (b"\n", b"\r")
+_STAND_IN = "\ufdd0"  # No character. It carries a separator through a file that has no quoting.
 
 
 def open_delimited(
@@ -207,6 +208,8 @@ class _Parser:
             )
         if self._dialect.quoted:
             cells = [None if cell is None else b'"%s"' % cell.replace(b'"', b'""') for cell in cells]
+        else:
+            cells = [cell and cell.replace(self._separator, _STAND_IN.encode()) for cell in cells]
         return self._separator.join(cell or b"" for cell in cells[: self._width]) + b"\n"
 
     def _rejoined(self, cells: Cells, written: bytes, where: str) -> Cells | None:
@@ -228,9 +231,16 @@ class _Parser:
     def _unswallowed(self, frame: pl.DataFrame, line: int, pieces: list[bytes]) -> pl.DataFrame:
         """Two stray quotes, rows apart, make one valid cell of all that lies between them."""
         separator = self._separator.decode()
-        if self._width == 1 or not (suspects := suspect_cells(frame, separator)):
+        if not self._dialect.quoted or not (suspects := suspect_cells(frame, separator)):
             return frame
         is_quoting_usual = sum(piece.count(b'"') for piece in pieces) > 2 * len(suspects)
+        if self._width == 1:  # With no other cell to go by, it may as well be one post.
+            if not is_quoting_usual:
+                where = f"{self._name}, line {line + min(suspects)}"
+                self._notices.add(
+                    f"{where}: quotes join several lines. If each is a post, give --separator none."
+                )
+            return frame
         parts, done = [], 0
         for at, place in sorted(suspects.items()):
             if rows := swallowed_rows(frame.row(at), place, separator, is_quoting_usual):
@@ -248,9 +258,10 @@ class _Parser:
     def _parse(self, pieces: list[bytes]) -> pl.DataFrame:
         # A header of our own keeps Polars from taking the first bytes for a byte-order mark or for zlib.
         header = self._separator.join(name.encode() for name in self._schema) + b"\n"
+        content = b"".join([header, *pieces])
         try:
-            return pl.read_csv(
-                b"".join([header, *pieces]),
+            frame = pl.read_csv(
+                content,
                 schema=self._schema,
                 separator=self._separator.decode(),
                 quote_char='"' if self._dialect.quoted else None,
@@ -260,3 +271,6 @@ class _Parser:
             raise InputError(
                 f"Cannot read {self._name} after line {self._line}. Check `separator` and `encoding`."
             ) from error
+        if not self._dialect.quoted and _STAND_IN.encode() in content:
+            return frame.select(pl.all().str.replace_all(_STAND_IN, self._separator.decode(), literal=True))
+        return frame

@@ -14,7 +14,7 @@ from moodgraph.io.formats.json_records import json_batches
 from moodgraph.io.formats.tables import Table
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.schema.columns import is_usual_name
+from moodgraph.io.schema.columns import is_text_name, is_usual_name
 
 _MOST_FIELDS = 200
 _MOST_TYPED_DEPTH = 12
@@ -78,16 +78,32 @@ class _Shape:
         return _SCALARS[next(iter(self.types), str)]
 
 
+def _listed_in(wrapper: dict[str, Any], depth: int = 3) -> list[Any]:
+    """The list of objects that an object wraps, however deeply. Of several, the one that has texts."""
+
+    def lists(part: Any, depth: int) -> Iterator[list[Any]]:
+        if isinstance(part, list) and part and isinstance(part[0], dict):
+            yield part
+        elif isinstance(part, dict) and depth:
+            yield from chain.from_iterable(lists(inner, depth - 1) for inner in part.values())
+
+    found = list(lists(wrapper, depth))
+    found = [rows for rows in found if any(map(is_text_name, rows[0]))] or found
+    return found[0] if len(found) == 1 else []
+
+
 def _unwrapped(record: Any) -> list[Any]:
     """The rows of a file that is one object: `{"data": [...]}`, or a table by columns as pandas writes it."""
-    if not isinstance(record, dict) or any(
-        isinstance(v, str) and is_usual_name(k) for k, v in record.items()
-    ):
+    if not isinstance(record, dict):
+        return [record]
+    texts = [cell for key, cell in record.items() if isinstance(cell, str) and is_text_name(key)]
+    rows = _listed_in(record)
+    # In a wrapper, `message` is a word such as "ok".
+    if rows and not any(" " in text for text in texts) and (not texts or any(map(is_text_name, rows[0]))):
+        return rows
+    if any(isinstance(cell, str) and is_usual_name(key) for key, cell in record.items()):
         return [record]
     parts = list(record.values())
-    tables = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    if len(tables) == 1:
-        return tables[0]
     if parts and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(record, row, strict=True)) for row in zip(*parts, strict=True)]
     if parts and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):

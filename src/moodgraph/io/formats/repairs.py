@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import polars as pl
 
 from moodgraph.io.formats.layout import is_value
+from moodgraph.io.schema.names import is_usual_name
 
 Cells = list[bytes | None]
 
@@ -50,24 +50,27 @@ def swallowed_rows(
     width, lines = len(row), re.split(r"\r?\n", f'"{row[place]}"')
     if '"' in str(row[place]):  # It was doubled, as only proper quoting does.
         return None
-    parts: list[list[str]] = [line.split(separator) for line in lines if line.strip()]
+    parts: list[list[str]] = [line.split(separator) for line in lines if line.strip(f" {separator}")]
     parts[0] = [*(cell or "" for cell in row[:place]), *parts[0]]
     parts[-1] += [cell or "" for cell in row[place + 1 :]]
-    after = width - place - 1
-    if len(parts) < 2 or any(len(cells) < width for cells in parts):
+    if len(parts) < 2 or min(len(parts[0]), len(parts[-1])) < width:
         return None
-    rows = [
-        [*cells[:place], separator.join(cells[place : len(cells) - after]), *cells[len(cells) - after :]]
-        for cells in parts
-    ]
-    evidence = []
-    for above, cells in pairwise(rows):
+    rows = []
+    for cells in parts:
+        end = max(len(cells) - width, 0) + place + 1
+        rows.append([*cells[:place], separator.join(cells[place:end]), *cells[end:], *[""] * width][:width])
+    above, evidence = rows[0], []
+    for cells, written in zip(rows[1:], parts[1:], strict=True):
+        if all(map(is_usual_name, cells[:2])):  # The header again.
+            continue
         likeness = [_likeness(cells[at], above[at]) for at in range(width) if at != place]
-        is_number = re.match(r"\d{1,3},\d{3}\b", separator.join(cells)) is not None
-        evidence.append(0 if is_number or not all(likeness) else max(likeness))
-    if min(evidence) == 0 or (is_quoting_usual and evidence.count(2) * 2 <= len(evidence)):
-        return None
-    return [[cell or None for cell in cells] for cells in rows]
+        is_prose = len(written) < width or re.match(r"\d{1,3},\d{3}\b", separator.join(cells))
+        evidence.append(0 if is_prose or not all(likeness) else max(likeness))
+        above = cells if evidence[-1] else above
+    is_plain = evidence.count(2) * 2 > len(evidence) and evidence[-1]
+    if is_plain or (evidence and all(evidence) and not is_quoting_usual):
+        return [[cell or None for cell in cells] for cells in rows]
+    return None
 
 
 def suspect_cells(frame: pl.DataFrame, separator: str) -> dict[int, int]:

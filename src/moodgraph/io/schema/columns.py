@@ -87,7 +87,7 @@ def candidates(frame: pl.DataFrame, role: str) -> list[str]:
     """The columns that fit `role` best."""
     if role == "text":
         return _texts(frame)
-    columns = _without_results(frame.columns) if role == "label" else frame.columns
+    columns = _without_results(frame) if role == "label" else frame.columns
     last_resort: list[str] = []
     for group in names.named_groups(columns, role):
         filled = [cells for name in group if len(cells := some_cells(frame[name]))]
@@ -123,14 +123,27 @@ def _agrees(cells: pl.Series, role: str) -> bool:
     return role not in _AGREES or _AGREES[role](cells)
 
 
-def _without_results(columns: list[str]) -> list[str]:
-    """A model's results follow `prediction`. A further task has the columns `T` and `T_label`."""
-    if "prediction" not in columns or "confidence" not in columns:
-        return columns
-    later = columns[columns.index("prediction") :]
-    tasks = {name for name in later if sum(other.startswith(f"{name}_") for other in later) > 1}
-    results = {name for name in later if name.partition("_")[0] in {"p", "polarity", *tasks}} | {"target"}
-    return [name for name in columns if name not in results]
+def result_columns(columns: list[str]) -> set[str]:
+    """A model's results in a scored table. A task beside the first has the columns `T` and `T_label`."""
+    if "note" not in columns and not {"prediction", "confidence"} <= set(columns):
+        return set()
+    starts = (
+        {"p", "prediction", "confidence", "polarity"}
+        if {"prediction", "confidence"} <= set(columns)
+        else set()
+    )
+    for name, *following in zip(columns, columns[1:], columns[2:], strict=False):
+        if all(other.startswith(f"{name}_") for other in following):
+            starts.add(name)
+    return {name for name in columns if name.partition("_")[0] in starts}
+
+
+def _without_results(frame: pl.DataFrame) -> list[str]:
+    results = result_columns(frame.columns)
+    if results and "target" in frame.columns:  # What the posts were scored toward, unless it holds classes.
+        is_classes = some_cells(frame["target"]).str.contains(rf"(?i)^(-?\d|{LABEL_WORDS})$").all()
+        results |= set() if is_classes else {"target"}
+    return [name for name in frame.columns if name not in results]
 
 
 def _texts(frame: pl.DataFrame) -> list[str]:

@@ -18,7 +18,7 @@ _CLOCK = (
 )
 _FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|\bof\b|(?<=\d)(st|nd|rd|th)\b|\(.*\)")
 _SPELLED = r"\d[-/.: ]\w+\W+\d|\w \d+\w*, \d|\d年\d"
-_ZONED = rf"\d:\d\d.*?([+-]\d|(\b|\d)({'|'.join(ZONE_HOURS)})\b)|^\s*\d{{9,}}"
+_ZONED = rf"\dZ\b|\d:\d\d.*?([+-]\d|(\b|\d)({'|'.join(ZONE_HOURS)})\b)|^\s*\d{{9,}}"
 _COMMON = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%a %b %d %H:%M:%S %z %Y"]
 
 

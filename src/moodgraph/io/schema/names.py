@@ -48,7 +48,7 @@ _LOOSE = {
         "|kommentar|inhalt|nachricht|beitrag|yorum|ulasan|komentar|комментарий|сообщение|отзыв)"
         "( (original|full|raw|plain|clean|cleaned))?|.*(正文|内容|內容|本文|내용|댓글)|评论|コメント"
     ],
-    "label": ["(.* )?(label|sentiment|stance)"],
+    "label": ["(.* )?(label|sentiment|stance)|input (emotion|polarity|class)"],
     "id": [
         f"(.* )?({_POST}) ?id( str)?|(id|cid|pk|guid|uuid|short ?code)|(评论|微博|帖子) ?id",
         "(.* )?(video|media|article|object) id",

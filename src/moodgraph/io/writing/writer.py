@@ -12,6 +12,9 @@ import polars as pl
 
 from moodgraph.errors import InputError
 from moodgraph.io.files import PathLike, Paths, as_list, expanded
+from moodgraph.io.notices import Notices
+from moodgraph.io.own_output import Stage
+from moodgraph.io.reading import stream_posts
 from moodgraph.io.writing.sinks import SINKS, Sink, Style
 
 
@@ -35,9 +38,18 @@ def _is_input(path: Path, given: Path) -> bool:
             return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
         except (OSError, ValueError, AttributeError):
             return False
-    return any(
-        file.exists() and path.samefile(file) for file in (given.rglob("*") if given.is_dir() else [given])
-    )
+    files = given.rglob("*") if given.is_dir() else [given]
+    same = [file for file in files if file.exists() and path.samefile(file)]
+    return bool(same) and not (given.is_dir() and _are_earlier_results(same, given))
+
+
+def _are_earlier_results(files: list[Path], folder: Path) -> bool:
+    """What a folder's scan passes over is no input, so that a command can be run again."""
+    try:
+        passed = stream_posts(folder, None, Notices()).own_output
+    except InputError:
+        return False
+    return all(passed.get(file) in (Stage.CONVERTED, Stage.SCORED) for file in files)
 
 
 @contextmanager
