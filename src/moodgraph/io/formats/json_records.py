@@ -16,7 +16,7 @@ from moodgraph.io.notices import Notices
 Records = list[tuple[int, Any]]  # Each with the line that it starts on.
 
 _LEAD = re.compile(rb"(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:window\.[\w.]+\s*=\s*)?")
-_BETWEEN = re.compile(r"(?:[\s,;\ufeff]++|(?://|```)[^\n]*+)*+")
+_BETWEEN = re.compile(r"(?:[\s,;\ufeff\0]++|(?://|```)[^\n]*+)*+")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _decode_whole = msgspec.json.Decoder().decode
 # Slower, but it reads NaN and half an emoji, which many tools write, and it tells where a value ends.

@@ -43,7 +43,7 @@ _LANGUAGES = {
     "ji": "yi",
     **dict.fromkeys(["un", "und", "zxx", "art", "qme", "qst", "qam", "qct", "qht"]),
 }
-_ROW, _KEY = "moodgraph post", "moodgraph key"
+_ROW, _KEY, _ENTRY = "moodgraph post", "moodgraph key", "moodgraph entry"
 _NO_REF = Ref()
 
 # A record's line or row, its platform, and its items (not yet read).
@@ -90,11 +90,10 @@ class _SeenKeys:
 class _Held:
     """Items of one platform that wait to become a frame."""
 
-    platform: str = ""
+    platform: str
     posts: list[Post] = field(default_factory=list)
-    entries: list[int] = field(default_factory=list)  # For each post, its row among the carried ones.
+    entries: list[int] = field(default_factory=list)  # Which record each post came from.
     links: list[Link] = field(default_factory=list)
-    characters: int = 0
 
 
 def _strings(things: Sequence[Any], attribute: str, name: str) -> pl.Series:
@@ -124,18 +123,18 @@ class Collector:
         ] = {}  # Only where there are several platforms: whose each account key is.
 
     def frames(self, export: Export) -> Iterator[pl.DataFrame]:
-        held, carried, has_posts = _Held(), export.extras.to_frame(), False
+        waiting: dict[str, _Held] = {}
+        carried, characters, has_posts = export.extras.to_frame(), 0, False
+        done = 0  # Entries since the last frame.
         for entries, more in export.batches(self._notices):
-            for index, (place, platform, items) in enumerate(entries, carried.height):
-                if platform and platform != held.platform:
-                    yield from self._flush(export, held, carried if more is None else carried.vstack(more))
-                    held = _Held(platform)
+            for place, platform, items in entries:
+                held = waiting.get(platform) or waiting.setdefault(platform, _Held(platform))
                 try:
                     for item in items:
                         if type(item) is Post:
-                            held.characters += len(item.text + "")  # Adding refuses what is not text.
+                            characters += len(item.text + "")  # Adding refuses what is not text.
                             held.posts.append(item)
-                            held.entries.append(index)
+                            held.entries.append(done)
                             has_posts = True
                         elif isinstance(item, Link):
                             held.links.append(item)
@@ -144,14 +143,21 @@ class Collector:
                 except RECORD_FAULTS:
                     where = f"{export.file.name}, {export.unit} {place}"
                     self._notices.record(f"{where}: a record with a missing or odd field was skipped.")
+                done += 1
             carried = carried if more is None else carried.vstack(more)
-            size = held.characters + carried.estimated_size()
-            if len(held.posts) + len(held.links) > limits.FRAME_ROWS // 2 or size > limits.BLOCK_BYTES:
-                yield from self._flush(export, held, carried)
-                held, carried = _Held(held.platform), carried.clear()
-        yield from self._flush(export, held, carried)
+            rows = sum(len(held.posts) + len(held.links) for held in waiting.values())
+            if rows > limits.FRAME_ROWS // 2 or characters + carried.estimated_size() > limits.BLOCK_BYTES:
+                yield from self._in_order(export, waiting.values(), carried)
+                waiting, carried, characters, done = {}, carried.clear(), 0, 0
+        yield from self._in_order(export, waiting.values(), carried)
         if not has_posts and export.file.named:
             self._notices.add(f"{export.file.name} holds no posts.")
+
+    def _in_order(
+        self, export: Export, waiting: Iterable[_Held], carried: pl.DataFrame
+    ) -> Iterator[pl.DataFrame]:
+        if frames := [frame for held in waiting for frame in self._flush(export, held, carried)]:
+            yield pl.concat(frames).sort(_ENTRY, maintain_order=True).drop(_ENTRY)
 
     def _flush(self, export: Export, held: _Held, carried: pl.DataFrame) -> Iterator[pl.DataFrame]:
         self._notices.leave_out(
@@ -161,9 +167,9 @@ class Collector:
             self._edges.add_links(self._lone_links(export, held), None, held.platform)
         if not held.posts:
             return
-        posts = self._posts(export, held)
+        posts = self._posts(export, held).with_columns(pl.Series(_ENTRY, held.entries, pl.UInt32))
         if export.extras:
-            posts = posts.hstack(carried[held.entries])
+            posts = posts.hstack(carried[posts[_ENTRY]])
         key = pl.struct(_KEY, *export.identity).hash() if export.identity else pl.col(_KEY)
         is_new = self._seen[held.platform].add(
             posts.select(pl.when(pl.col("id").is_not_null()).then(key)).to_series()

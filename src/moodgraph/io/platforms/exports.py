@@ -43,6 +43,11 @@ def _items(read: Reader, record: Json) -> Iterator[Item]:
     yield from read(record)
 
 
+def _rows(frame: pl.DataFrame, used: dict[str, str]) -> Iterator[Json]:
+    cells = pl.DataFrame({name: as_text(frame[own]) for name, own in used.items()})
+    return cells.select(pl.all().replace("", None)).iter_rows(named=True)
+
+
 def _carried_names(names: Iterable[str], used: Iterable[str]) -> dict[str, str]:
     """Each carried column's new name. A standard column replaces the one that it was made from."""
     replaced = {name for name in used if name.lower() in EXPORT_POSTS}
@@ -241,7 +246,8 @@ class Exports:
             return table
         for platform in self._platforms:
             for format in platform.tables:
-                if used := format.find(table.schema):
+                used = format.find(table.schema)
+                if used and (not format.confirms or any(map(format.confirms, _rows(table.sample(), used)))):
                     is_plain = not format.has_private and self._names_other_column(table.schema)
                     return table if is_plain else self._table_export(table, platform, format, used)
         return table
@@ -252,20 +258,18 @@ class Exports:
         dropped = {used.get(name) for name in format.dropped.split()}
         carried = _carried_names([name for name in table.schema if name not in dropped], used.values())
 
-        def rows(frame: pl.DataFrame) -> Iterator[Json]:
-            cells = pl.DataFrame({name: as_text(frame[own]) for name, own in used.items()})
-            return cells.select(pl.all().replace("", None)).iter_rows(named=True)
-
         def batches(notices: Notices) -> Iterator[Batch]:
             done = 0
             for frame in table.frames(notices):
-                numbered = enumerate(rows(frame), done + 1)
+                numbered = enumerate(_rows(frame, used), done + 1)
                 entries = ((number, platform.name, _items(format.read, row)) for number, row in numbered)
                 yield entries, frame[list(carried)].rename(carried) if carried else None
                 done += frame.height
 
         self._found.add(platform.name)
-        self._scans[format.read].append(lambda _: chain.from_iterable(map(rows, table.frames(Notices()))))
+        self._scans[format.read].append(
+            lambda _: (row for frame in table.frames(Notices()) for row in _rows(frame, used))
+        )
         return self._export(
             table.file,
             batches,

@@ -31,7 +31,9 @@ def media_post(media: Json) -> Post:
     """The fields that Threads shares."""
     caption = media.get("caption") or next(iter(_nodes(media, "edge_media_to_caption")), media)
     text = caption if type(caption) is str else caption.get("text") or ""
-    author = account({**(media.get("owner") or {}), **(media.get("user") or {})})
+    author = account(
+        media["user"] if dig(media, "user", "username") else media.get("owner") or media.get("user")
+    )
     time = media.get("taken_at") or media.get("taken_at_timestamp") or media.get("created_at")
     post = Post(media.get("id") or media["pk"], text, author, time)
     post.likes = media.get("like_count", dig(media, "edge_media_preview_like", "count"))

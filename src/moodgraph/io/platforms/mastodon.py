@@ -138,6 +138,9 @@ class Mastodon(Platform):
                 self._read_row,
                 dropped="content reblog reblog.content quote",
                 has_private=True,
+                confirms=lambda row: (
+                    str(row.get("visibility", "public")).strip().lower() in {*_OPEN, "private", "direct"}
+                ),
             )
         ]
 

@@ -35,6 +35,9 @@ class TableFormat:
     dropped: str = ""  # Columns that are not carried over.
     has_loose_ids: bool = False  # People make it by hand, so `id` may not be each row's own.
     has_private: bool = False  # Then no option may turn it into a plain table.
+    confirms: Callable[[Json], bool] | None = (
+        None  # Where names leave a doubt, one of the first rows must pass.
+    )
 
     def find(self, header: Iterable[str]) -> dict[str, str]:
         """The table's own name for each of `columns` that it has. Empty if it is not in this format."""

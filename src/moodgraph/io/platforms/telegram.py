@@ -9,7 +9,7 @@ from moodgraph.io.platforms.items import NOT_A_POST, Item, Json, LeftOut, Post, 
 from moodgraph.io.platforms.protocol import Format, LargeObject, Paths, Platform, Run
 from moodgraph.io.platforms.text import paragraphs
 
-_PRIVATE_CHAT = LeftOut("Messages of private chats left out")
+_PRIVATE_CHAT = LeftOut("Private chats' messages left out (--private-chats reads them)")
 _PUBLIC = ("public_channel", "public_supergroup")
 _CHAT_TYPES = (
     *_PUBLIC,

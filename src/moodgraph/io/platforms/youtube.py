@@ -119,13 +119,18 @@ def _yt_dlp_comment(comment: Json, video: Json) -> Post:
 
 
 def _is_yt_dlp_video(record: Json) -> bool:
-    return str(record.get("extractor")).startswith("youtube") or (
-        "formats" in record and "youtube.com/" in str(record.get("webpage_url"))
+    if "extractor" in record:
+        return str(record["extractor"]).startswith("youtube")
+    comments = record.get("comments")
+    return type(comments) is list and any(
+        _is_yt_dlp_comment(each) for each in comments[:1] if type(each) is dict
     )
 
 
 def _read_yt_dlp_video(video: Json) -> Iterator[Item]:
-    if video.get("comments") is None:
+    for entry in filter(None, video.get("entries") or ()):  # Of a playlist.
+        yield from _read_yt_dlp_video(entry)
+    if video.get("comments") is None and "entries" not in video:
         yield NOT_A_POST
     yield from (_yt_dlp_comment(comment, video) for comment in video.get("comments") or ())
 

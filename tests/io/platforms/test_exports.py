@@ -1,4 +1,3 @@
-import copy
 import json
 import re
 import tarfile
@@ -8,7 +7,7 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from moodgraph.io import Notices, read_edges, read_posts, write_table
+from moodgraph.io import Notices, read_posts, write_table
 
 OLD_TIME, TIME = "Wed Jan 31 14:30:00 +0000 2024", "2024-01-31T14:30:00.000Z"
 MOMENT = datetime(2024, 1, 31, 14, 30, tzinfo=UTC)
@@ -113,14 +112,6 @@ REPOSTS = {
     "twitwi.csv": "id,timestamp_utc,user_screen_name,text,user_id,retweeted_id,retweeted_user_id\n"
     f'10,1706711400.0,Ann,"RT @bob: {WHOLE}",1,20,2\n',
 }
-
-
-@pytest.fixture
-def both(notices):
-    return lambda path, **options: (
-        read_posts(path, notices=notices, **options),
-        read_edges(path, notices=notices, **options).rows(),
-    )
 
 
 @pytest.mark.parametrize("name", REPOSTS)
@@ -386,23 +377,187 @@ def test_outbox_pages_one_after_another(save, both):
     assert both(save(pages, "pages.jsonl"))[0]["id"].to_list() == ["a", "b", "c"]
 
 
-def spoiled(value):
-    """Copies of a record, each with one value replaced by one of another type."""
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        for odd in [None, 1.5, "x", [7], {"k": None}, *spoiled(value[key])]:
-            changed = copy.copy(value)
-            changed[key] = odd
-            yield changed
-
-
 @pytest.mark.parametrize(
     "record",
     [*(each[0] for each in REPOSTS.values() if isinstance(each, list)), EVENTS[0], FEED, STATUS, CREATE],
 )
-def test_odd_fields_never_stop_the_reading(record, save, both):
+def test_odd_fields_never_stop_the_reading(record, save, both, spoiled):
     good = v1("77", "the end", ANN)
     posts, _ = both(save([record, *spoiled(record), good], "odd.jsonl"))
     assert posts["text"][-1] == "the end"
+
+
+def test_the_newer_names_of_v2_read_as_the_older(save, both):
+    page = REPOSTS["v2.jsonl"][0]
+    page = page | {"data": [page["data"][0] | {"public_metrics": {"retweet_count": 7}}]}
+    text = json.dumps(page)
+    renamed = (
+        text.replace('tweets"', 'posts"').replace("note_tweet", "note_post").replace("retweet_c", "repost_c")
+    )
+    older, newer = both(save(text, "a.jsonl")), both(save(renamed, "b.jsonl"))
+    assert newer[0]["text", "reposts"].rows() == [(WHOLE, 7)]
+    assert newer[0].equals(older[0])
+    assert newer[1] == older[1]
+
+
+def test_captures_of_every_age_less_adverts_and_private_posts(save, both, notices):
+    plain = web("1", "hi", ANN, {"conversation_id_str": "1"})
+    older = {"id": 2, "type": "adaptive", "legacy": plain["legacy"] | {"id_str": "2"}, "user": ANN}
+    protected = web("6", "secret", BOB)
+    protected["core"]["user_results"]["result"]["privacy"] = {"protected": True}
+    records = [
+        captured(plain),
+        captured(older),
+        web("3", "hi", ANN) | {"__import_meta": {"source_platform": "twitter.com"}},
+        captured(web("4", "buy", BOB, {"scopes": {"followers": False}})),
+        captured(web("5", "secret", BOB, trusted_friends_info_result={"owner_results": {}})),
+        captured(protected),
+    ]
+    posts, _ = both(save(records, "a.ndjson"))
+    assert posts["id", "author_handle", "thread"].rows() == [
+        ("1", "Ann", "1"),
+        ("2", "Ann", "1"),
+        ("3", "Ann", None),
+    ]
+    assert notices.left_out == {"Adverts left out": 1, "Private posts left out": 2}
+
+
+@pytest.mark.parametrize("given", ["data", "data/tweets.js"])
+def test_circle_posts_are_left_out_once_and_community_posts_are_read(given, save, notices, tmp_path):
+    secret = archived("2", "secret")
+    save(script("tweets", archived("1", "open"), secret), "data/tweets.js")
+    save(script("twitter_circle_tweet", secret), "data/twitter-circle-tweet.js")
+    save(script("community_tweet", archived("3", "club", community_id_str="9")), "data/community-tweet.js")
+    posts = read_posts(tmp_path / given, notices=notices)
+    assert posts["text", "community"].rows() == [("club", "9"), ("open", None)][given != "data" :]
+    assert notices.left_out == {"Private posts left out": 1}
+
+
+def test_rtweet(save, both):
+    posts, edges = both(
+        save(
+            "user_id,status_id,screen_name,text,reply_to_status_id,reply_to_user_id,is_retweet,retweet_user_id\n"
+            "x1,x10,ann,tea &amp; cake,NA,NA,FALSE,NA\nx2,x11,bob,@ann no,x10,x1,FALSE,NA\n"
+            "x3,x12,cy,tea &amp; cake,NA,NA,TRUE,x1\n"
+        )
+    )
+    assert posts["id", "text", "kind"].rows() == [
+        ("10", "tea & cake", "post"),
+        ("11", "@ann no", "reply"),
+        ("12", "tea & cake", "repost"),
+    ]
+    assert edges == [("2", "1", "reply", 1), ("3", "1", "repost", 1)]
+
+
+def test_the_post_s_id_is_the_second_where_minet_kept_its_input(save, both):
+    header = "id,id,timestamp_utc,user_screen_name,text\n"
+    assert both(save(header + "1,10,1706711400,ann,a\n1,11,1706711400,bob,b\n"))[0]["id"].to_list() == [
+        "10",
+        "11",
+    ]
+
+
+GONE = {"did": "did:plc:a", "status": "deleted"}
+
+
+@pytest.mark.parametrize(
+    "deletion",
+    [
+        {"did": "did:plc:a", "time_us": 1, "kind": "account", "account": GONE},
+        {"$type": "message", "payload": {"did": "did:plc:a", "account": GONE}},
+        {"type": "identity", "identity": GONE},
+        {"type": "user", "user": GONE},
+    ],
+)
+def test_a_deleted_account_s_posts_go_from_every_file(deletion, save, both, notices):
+    posts, edges = both(
+        [save(EVENTS, "a.jsonl"), save([view("a"), view("b")], "b.jsonl"), save([deletion], "c.jsonl")]
+    )
+    assert (posts["text"].to_list(), edges) == (["b"], [])
+    assert notices.left_out["Deleted records left out"] == 5
+
+
+def test_a_time_in_the_future_gives_way_to_the_event_s(save, both):
+    late = {"text": "hi", "createdAt": "2024-02-03T00:00:00Z"}
+    tapped = {"did": "did:plc:a", **event("feed.post", "2", late, rev="3kkbv5eok2222")["commit"]}
+    posts, _ = both(save([event("feed.post", "1", late), {"type": "record", "record": tapped}], "a.jsonl"))
+    assert [time.date() for time in posts["created_at"]] == [MOMENT.date()] * 2
+    assert posts["created_at"][0] == MOMENT
+
+
+def test_minet_s_bluesky_table(save, both):
+    posts, edges = both(
+        save(
+            "uri,did,timestamp_utc,user_did,text,original_text,to_post_uri,repost_by_user_did\n"
+            f"{uri('a')},1,1706711400,did:plc:a,no « their words »,no,{uri('b')},\n"
+            f"{uri('b')},1,1706711400,did:plc:b,yes,yes,,did:plc:c\n"
+        )
+    )
+    assert posts["text", "author", "kind"].rows() == [
+        ("no", "did:plc:a", "reply"),
+        ("yes", "did:plc:c", "repost"),
+    ]
+    assert edges == [("did:plc:a", "did:plc:b", "reply", 1), ("did:plc:c", "did:plc:b", "repost", 1)]
+
+
+TWO = [STATUS | {"content": "<p>secret</p>", "visibility": "direct"}, STATUS]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"accounts": [], "statuses": TWO, "hashtags": []}],
+        [{"ancestors": TWO[:1], "descendants": TWO[1:]}],
+        [{"id": "1", "type": "mention", "status": each} for each in TWO],
+        [{"id": "1", "unread": False, "last_status": each} for each in TWO],
+        [{"event": "update", "payload": json.dumps(each)} for each in TWO],
+        [{"toots": dict(enumerate(TWO))}],
+        "flattened",
+        "printed",
+        "parquet",
+    ],
+)
+def test_private_statuses_stay_out_in_every_shape(records, save, notices, tmp_path):
+    path = tmp_path / "table"
+    if records == "parquet":
+        pl.DataFrame(TWO).write_parquet(path)
+    elif records == "flattened":
+        pl.json_normalize(TWO).drop("mentions").write_csv(path)
+    elif records == "printed":  # By pandas, from the objects of Mastodon.py.
+        account = str(STATUS["account"] | {"created_at": MOMENT})
+        pl.DataFrame(TWO).with_columns(account=pl.lit(account), mentions=pl.lit("[]")).write_csv(path)
+    else:
+        path = save(records, "a.jsonl")
+    for options in ({}, {"text_column": "content"}):
+        posts = read_posts(path, notices=notices, **options)
+        assert posts["text", "author"].rows() == [("sums\n\n@bob 1 < 2\nso\n\ntrue", "ann@a.example")]
+    assert notices.left_out == {"Private posts left out": 2}
+
+
+def test_another_site_s_visibility_is_not_mastodon_s(save):
+    assert read_posts(save("id,created_at,content,visibility\n1,2024-01-31,Hello there,shown\n")).height == 1
+
+
+def test_a_status_names_its_parent_and_its_quote_by_their_ids_in_the_table(save, both):
+    parent = STATUS | {"id": "7", "uri": "https://b.example/7", "in_reply_to_id": None, "mentions": []}
+    parent["account"] = STATUS["mentions"][0]
+    line = '<p class="quote-inline">RE: <a href="x"><span>https://</span>b.example/7</a></p><p>so true</p>'
+    quote = STATUS | {"uri": "q", "content": line, "spoiler_text": "", "quote": {"quoted_status_id": "7"}}
+    posts, _ = both([save([STATUS, quote], "a.jsonl"), save([parent], "b.jsonl")])
+    assert posts["reply_to", "quote_of"].row(1) == (posts["id"][2], posts["id"][2])
+    assert posts["text"][1] == "so true"
+
+
+def test_a_numbered_account_has_one_key(save, both):
+    actor = "https://a.example/ap/users/115"
+    mention = {"type": "Mention", "href": "https://a.example/ap/users/116", "name": "@Bob"}
+    outbox = save(
+        [CREATE | {"actor": actor, "object": {"id": f"{actor}/statuses/9", "tag": [mention]}}], "a.jsonl"
+    )
+    posts, edges = both([outbox, save([STATUS | {"uri": f"{actor}/statuses/8"}], "b.jsonl")])
+    assert posts["author"].to_list() == ["ann@a.example"] * 2
+    assert edges[0] == ("ann@a.example", "bob@a.example", "mention", 1)
+    assert both(outbox)[0]["author"].to_list() == [actor]
 
 
 LEFT_OUT = ("Adverts left out", "Private posts left out", "Repeated ids left out")
