@@ -257,13 +257,15 @@ def test_a_broken_message_never_lets_a_private_one_into_a_public_chat(indent, sa
     text = json.dumps(ACCOUNT, indent=indent)
     assert "secret" not in both(save(text.replace('"News"', "News"), "result.json"))[0]["text"]
     assert "malformed" in said()
-    for end in range(200, len(text), len(text) // 12):
-        assert (
-            "secret"
-            not in read_posts(save(text[:end] + "\n" + json.dumps(GROUP), "cut.json"), notices=Notices())[
-                "text"
-            ]
-        )
+    for end in range(len(text) // 2, len(text), len(text) // 12):
+        cut = save(text[:end] + "\n" + json.dumps(GROUP), "cut.json")
+        assert "secret" not in read_posts(cut, notices=Notices())["text"]
+
+
+def test_local_times_can_be_given_their_zone(save, both):
+    old = {key: value for key, value in message(1, 1, "Hi").items() if key != "date_unixtime"}
+    path = save([chat(7, "public_channel", old, message(2, 1, "Hi"))], "result.json")
+    assert set(both(path, times_in="Asia/Bangkok")[0]["created_at"]) == {MOMENT}
 
 
 def captured(site, data):

@@ -11,10 +11,12 @@ import polars as pl
 from moodgraph.io import limits
 from moodgraph.io.files import File
 from moodgraph.io.notices import Notices
+from moodgraph.io.options import ReadOptions
 from moodgraph.io.platforms.items import RECORD_FAULTS, Item, LeftOut, Link, Post, Ref
 from moodgraph.io.schema.dates import parse_times
 from moodgraph.io.schema.edges import LINKS, EdgeBuilder, post_key
 from moodgraph.io.schema.standard import POSTS, sound_ids
+from moodgraph.io.schema.zones import time_zone
 from moodgraph.io.selection import Selection
 
 EXPORT_POSTS = pl.Schema(
@@ -60,7 +62,7 @@ class Export:
     unit: str = "line"
     # Columns in which two rows with one id must agree to be the same: two coders' labels are not a repeat.
     identity: Sequence[str] = ()
-    day_first: bool | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
     platforms: set[str] = field(default_factory=set)  # Those of the whole run.
 
     @property
@@ -202,8 +204,8 @@ class Collector:
         return accounts.replace(taken, [f"{platform}:{key}" for key in taken]) if taken else accounts
 
     def _times(self, things: Sequence[Any], export: Export) -> pl.Series:
-        cells = _strings(things, "created_at", "created_at")
-        times = parse_times(cells, export.day_first)
+        cells, zone = _strings(things, "created_at", "created_at"), export.options.times_in
+        times = parse_times(cells, export.options.day_first, time_zone(zone) if zone else None)
         self._notices.count(
             "Times that could not be read and were left empty", times.null_count() - cells.null_count()
         )

@@ -101,7 +101,7 @@ class Exports:
         return json_batches(file, self.options.encoding, notices, large_objects=large, **how)
 
     def _export(self, file: File, batches: Callable[[Notices], Iterator[Batch]], **more: Any) -> Export:
-        return Export(file, batches, day_first=self.options.day_first, platforms=self._found, **more)
+        return Export(file, batches, options=self.options, platforms=self._found, **more)
 
     def check_options(self) -> None:
         """Once every file is open."""

@@ -22,10 +22,12 @@ _CHAT_OPENING = rb'\{\s*(?:"name":\s*%s,\s*)?"type":\s*"(?:%s)",\s*"id":\s*-?\d+
     _STRING,
     "|".join(_CHAT_TYPES).encode(),
 )
+# Both need Telegram's own order of keys, in which a chat says whether it is private before its messages.
 _ACCOUNT_OPENING = (
-    rb'\{\s*"about":\s*%s,\s*"(?:personal_information|profile_pictures|profile_music|stories|contacts'
-    rb'|frequent_contacts|sessions|web_sessions|other_data|chats|left_chats)"' % _STRING
-)
+    rb'\{\s*"about":\s*%(string)s,\s*(?:"(?:personal_information|profile_pictures|profile_music|stories'
+    rb'|contacts|frequent_contacts|sessions|web_sessions|other_data)"'
+    rb'|"(?:left_)?chats":\s*\{\s*"about":\s*%(string)s,\s*"list":\s*\[\s*\{\s*"(?:name|type)")'
+) % {b"string": _STRING}
 _ATTACHMENTS = re.compile(r"files|lists|chat_\d+")
 
 
