@@ -32,3 +32,12 @@ def test_faults_are_named(cli, tmp_path):
     assert "no text" in cli("explain", " ").err
     run = cli("explain", POST, "--picture", tmp_path / "graph.gif")
     assert (run.status, ".png, .svg, .pdf" in run.err) == (2, True)
+
+
+def test_tasks_and_targets(cli, tasks_folder):
+    every = json.loads(cli("explain", POST, "--model", tasks_folder, "--tasks", "all", "--json").out)
+    assert [found["task"] for found in every] == moodgraph.load(tasks_folder).tasks[:-1]
+    assert (
+        "sentiment toward bikes: " in cli("explain", POST, "--model", tasks_folder, "--target", "bikes").out
+    )
+    assert "--label" in cli("explain", POST, "--label", "purple").err

@@ -13,9 +13,11 @@ import numpy as np
 import polars as pl
 
 from moodgraph.arrays import Flags, Ints
-from moodgraph.text.letters import Letters
+from moodgraph.text.letters import Letters, text_of
 from moodgraph.text.normalise import LINK
 from moodgraph.text.stop_words import stop_words
+
+_BEGINS_KEYWORD = np.array([chr(code).isalnum() for code in range(128)])
 
 
 class Kind(IntEnum):
@@ -40,12 +42,16 @@ def graph_stop_words(*languages: str) -> frozenset[str]:
 
 def kinds_of(words: Sequence[str], left_out: Container[str]) -> Ints:
     """Each word's `Kind`. `left_out` holds the stop words."""
-    # A letter, number or symbol. What is not yet a character may be next year's emoji.
-    begun = pl.Series(words, dtype=pl.String).str.contains(r"^[\pL\pN\p{So}\p{Cn}]").to_numpy()
-    kinds = (begun & ~np.fromiter(map(left_out.__contains__, words), bool, len(words))).astype(np.int8)
     letters = Letters.of(words)
+    firsts = letters.codes[letters.starts]
+    begun = _BEGINS_KEYWORD.take(firsts, mode="clip")
+    if len(others := (firsts >= len(_BEGINS_KEYWORD)).nonzero()[0]):
+        # A letter, number or symbol. What is not yet a character may be next year's emoji.
+        column = pl.Series(list(text_of(firsts[others])))
+        begun[others] = column.str.contains(r"[\pL\pN\p{So}\p{Cn}]").to_numpy()
+    kinds = (begun & ~np.fromiter(map(left_out.__contains__, words), bool, len(words))).astype(np.int8)
     kinds[letters.hashtags()] = Kind.HASHTAG
-    kinds[(letters.codes[letters.starts] == ord("@")) & (letters.sizes > 1)] = Kind.MENTION
+    kinds[(firsts == ord("@")) & (letters.sizes > 1)] = Kind.MENTION
     return kinds
 
 

@@ -84,6 +84,10 @@ def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
                 tokens={"type": "array", "items": token},
                 passages={"type": "integer"},
                 graph={"type": "object"},
+                task={"type": "string"},
+                label={"type": "string"},
+                target={"type": ["string", "null"]},
+                direction={"enum": ["ltr", "rtl"]},
             ),
         ),
     }

@@ -40,13 +40,13 @@ class _Table:
         numbers = self._numbering.numbers(words)
         with self.lock:
             self._known = _with_room(self._known, int(numbers.max(initial=0)) + 1)
-            new, rows = (~self._known.take(numbers)).nonzero()[0], self._rows
-        if len(new) or rows is None:
-            found = work_out((asked := words[new]).to_list())
+            is_new, rows = ~self._known.take(numbers), self._rows
+        if len(new := numbers[is_new]) or rows is None:
+            found = work_out((asked := words.filter(is_new)).to_list())
             with self.lock:
                 rows = found[:0] if self._rows is None else self._rows
                 self._rows = rows = _with_room(rows, int(numbers.max(initial=0)) + 1)
-                rows[numbers[new]], self._known[numbers[new]] = found, True
+                rows[new], self._known[new] = found, True
                 self.bytes += found.nbytes + _ENTRY_BYTES * len(new) + int(asked.estimated_size())
         return rows.take(numbers, axis=0)
 

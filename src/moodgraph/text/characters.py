@@ -10,6 +10,7 @@ SPACED = (
 )
 JAMO = r"\u1100-\u11FF"  # Korean letters outside a syllable, which spell laughter and tears
 UNSPACED = r"\u0E00-\u109F\u3040-\u9FFF"  # Thai, Lao, Tibetan, Burmese, Japanese and Chinese
+RIGHT_TO_LEFT = r"\u0590-\u08FF"  # Hebrew, Arabic and their neighbours
 BLANK = r"\x00-\x20\x7F-\xA0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000"
 
 _ZEROS = [0x30, 0x660, 0x6F0, *range(0x966, 0xE00, 0x80), 0xE50, 0xED0, 0xF20, 0x1040, 0x1090]

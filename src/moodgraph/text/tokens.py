@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 
 import numpy as np
 import polars as pl
@@ -30,6 +30,7 @@ _TOKEN = "|".join(
 _FOUND = ANONYMOUS.str.extract_all(pl.nth(1))
 _PATTERN = pl.Series([_TOKEN])
 ANY_CLUSTER = re.compile(CLUSTER)
+_FEW_WORDS = 1500  # below this, a dictionary is quicker than new categories
 
 Words = list[str] | pl.Series
 
@@ -69,6 +70,9 @@ class Tokens:
     def from_run(cls, run: Words, lengths: Ints) -> "Tokens":
         """From the words of all posts, end to end."""
         run = as_column(run)
+        if len(run) < _FEW_WORDS:
+            number = dict(zip(dict.fromkeys(words := run.to_list()), count()))
+            return cls(list(number), np.fromiter(map(number.__getitem__, words), np.int32), lengths)
         firsts, ids = first_uses(Numbering().numbers(run))
         return cls(run[firsts], ids, lengths)
 
