@@ -1,22 +1,56 @@
-"""Notice posts in a language that a model never learned, from the tokens that scoring has anyway."""
+"""Tell each post's language, and whether a model reads it.
+
+A model's *claim* says what it reads. `codes` alone lists the languages in which it was measured, and it
+reads no others. With `scripts`, it reads whatever is written in those, unless that is clearly in a language
+outside its `codes`. An empty claim covers every post.
+"""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cache
-from itertools import repeat
-from operator import itemgetter
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from moodgraph.arrays import Flags, Ints
+from moodgraph.arrays import Flags, Ints, run_sums
+from moodgraph.text.cache import WordCache
+from moodgraph.text.identifier import (
+    ENGLISH,
+    NAMES,
+    NAT,
+    SCRIPTS,
+    TAGS,
+    UNKNOWN,
+    bundled_identifier,
+    summed_rows,
+)
 from moodgraph.text.normalise import LINK
-from moodgraph.text.tokens import Tokens, tokenise
-from moodgraph.text.vocabulary import Vocabulary
+from moodgraph.text.tokens import Tokens, split
+
+Claim = Mapping[str, Sequence[str]]
+
+# Hindi and Urdu are one spoken language, and in Latin letters are written alike.
+_VARIETIES = {"hi-Latn": ("hi", "ur"), "ur-Latn": ("ur", "hi"), "es-en": ("es",)}
+_CODES = pl.Series(
+    "language", [tag if len(tag) == 2 else _VARIETIES.get(tag, [None])[0] for tag in TAGS] + [None]
+)
+_WORDLESS = len(TAGS)
+_ROMANISED_HINDI = [TAGS.index("hi-Latn"), TAGS.index("ur-Latn")]
+_TWINS = [{"id", "ms"}, {"da", "no"}, {"cs", "sk"}, {"hr", "sl"}, {"bg", "mk"}, {"nl", "af"}, {"tr", "az"}]
+_TWIN_MARGIN = 6 * NAT  # by which the twin of a claimed language must lead, for a post to be refused
+_CLEAR_MARGIN = 16 * NAT  # more than any one word gives
 
 _FEWEST_LETTERS = 2  # one alone is part of a face, such as (ツ)
+_FEWEST_POSTS, _MOST_POSTS = 100, 50_000  # from which to tell a model's languages
+_MOST_REFUSED, _MOST_UNKNOWN = 0.001, 0.01  # of those posts
+
+_evidence = WordCache()
+
+
+def language_name(code: str) -> str:
+    """The English name for an ISO 639-1 code, or the code itself if the identifier does not know it."""
+    return NAMES.get(code, code)
 
 
 @cache
@@ -25,95 +59,114 @@ def script_of(character: str) -> str:
     return unicodedata.name(character, "").partition(" ")[0] if character.isalpha() else ""
 
 
-def scripts_in(characters: Iterable[str]) -> set[str]:
-    return set(map(script_of, characters)) - {""}
-
-
 def per_post(tokens: Tokens, per_word: Ints) -> Ints:
-    running = np.concatenate([[0], per_word[tokens.ids].cumsum()])
-    sums: Ints = np.diff(running[tokens.lengths.cumsum()], prepend=0)
-    return sums
+    return run_sums(per_word[tokens.ids], tokens.lengths)
 
 
-def _lengths(words: list[str], counted: Iterable[object]) -> Ints:
-    lengths: Ints = np.fromiter(map(len, words), np.int64) * np.fromiter(counted, bool)
-    if LINK in words:
-        lengths[words.index(LINK)] = 0
-    return lengths
-
-
-def in_other_script(tokens: Tokens, scripts: Iterable[str]) -> Flags:
+def in_other_script(tokens: Tokens, scripts: Collection[str]) -> Flags:
     """Posts with more letters outside `scripts` than in them."""
-    found = list(map(script_of, map(itemgetter(0), tokens.words)))
-    if not (strange := set(found).difference(scripts, [""])):
+    initials = tokens.column.str.head(1)
+    found = {letter: script for letter in initials.unique().to_list() if (script := script_of(letter))}
+    if not (strange := [letter for letter, script in found.items() if script not in scripts]):
         return np.zeros(len(tokens.lengths), bool)
-    letters = _lengths(tokens.words, found)
-    outside = per_post(tokens, letters * np.fromiter(map(strange.__contains__, found), bool))
+    is_word = initials.is_in(list(found)) & (tokens.column != LINK)
+    letters = (tokens.column.str.len_chars() * is_word).to_numpy()
+    outside = per_post(tokens, letters * initials.is_in(strange).to_numpy())
     return (outside >= _FEWEST_LETTERS) & (2 * outside > per_post(tokens, letters))
 
 
-def in_other_language(tokens: Tokens, vocabulary: Vocabulary, codes: Collection[str]) -> Flags:
-    """Posts whose words are mostly unknown, and which CLD2 firmly puts in a language outside `codes`.
-
-    Either sign alone would refuse too much: rare inflections are unknown, and CLD2 misreads slang.
-    """
-    words, known = tokens.words, len(vocabulary.words)
-    ranks = np.fromiter(map(vocabulary.rows.get, words, repeat(0)), np.int64, len(words))
-    letters = _lengths(words, map(str.isalpha, words))
-    # An unknown word counts 1. A known one counts against, the more so the longer and commoner it is, since
-    # short and rare strings occur in every language. Whole hundredths add up alike in any batch.
-    commonness = np.log10(known / np.maximum(ranks, 1))
-    evidence = np.where(ranks == 0, 1.0, 0.5 - commonness * np.clip(letters - 1.5, 0.5, 3) / 3)
-    refused = per_post(tokens, (100 * evidence * (letters > 1)).astype(np.int64)) > 100
-    if refused.any():
-        import pycld2
-
-        kept = (letters > 0)[tokens.ids] & np.repeat(refused, tokens.lengths)
-        lengths = np.bincount(tokens.posts()[kept], minlength=len(refused))[refused]
-        suspects = Tokens(words, tokens.ids[kept], lengths).to_lists()
-        guesses = (pycld2.detect(" ".join(post), isPlainText=True) for post in suspects)
-        refused[refused] = [
-            sure and best[2] >= 80 and best[1] not in codes for sure, _, (best, *_) in guesses
-        ]
-    return refused
+@cache
+def _margins(codes: frozenset[str], margin: int) -> tuple[Flags, Ints]:
+    """Which languages the codes cover, and by how much each other one must lead them."""
+    claimed = np.array([not codes.isdisjoint((tag, *_VARIETIES.get(tag, ()))) for tag in TAGS])
+    twins = [tag for pair in _TWINS if pair & codes for tag in pair]
+    return claimed, (margin + _TWIN_MARGIN * np.isin(TAGS, twins)) * ~claimed
 
 
-@dataclass(frozen=True)
 class Identified:
-    """The languages of some posts."""
+    """The languages of some posts. Nothing is worked out until it is asked for."""
 
-    tokens: Tokens
+    def __init__(self, typed: Tokens) -> None:
+        self._typed = typed
+
+    @cached_property
+    def _scores(self) -> NDArray[np.int16]:
+        identifier, typed = bundled_identifier(), self._typed
+        rows = _evidence.of(typed.column, identifier.evidence).astype(np.int16)
+        scores = summed_rows(rows, typed.ids, typed.lengths)
+        scores += identifier.priors
+        return scores
+
+    @cached_property
+    def _best(self) -> Ints:
+        """Each post's place in `TAGS`, or `_WORDLESS`."""
+        wordless = self._scores[:, ENGLISH] == bundled_identifier().priors[ENGLISH]
+        return np.where(wordless, _WORDLESS, self._scores.argmax(axis=1))
 
     def codes(self) -> pl.Series:
-        import pycld2
-
-        guesses = (pycld2.detect(" ".join(post), True, bestEffort=True) for post in self.tokens.to_lists())
-        return pl.Series("language", [guess[2][0][1] for guess in guesses], pl.String).replace("un", None)
-
-    def outside(self, claim: Mapping[str, Any]) -> Flags:
-        if "scripts" in claim:
-            return in_other_script(self.tokens, claim["scripts"])
-        return np.zeros(len(self.tokens.lengths), bool)
+        """ISO 639-1 codes. Null for a post without words, or in a language that has no code here."""
+        return _CODES.gather(self._best)
 
     def plain_english(self) -> Flags:
-        return (self.codes().fill_null("en") == "en").to_numpy()
+        """Posts in English alone, or without words."""
+        flags: Flags = (self._best == ENGLISH) | (self._best == _WORDLESS)
+        return flags
 
     def romanised_hindi(self) -> Flags:
-        return np.zeros(len(self.tokens.lengths), bool)
+        """Posts in Hindi or Urdu in Latin letters, with or without English."""
+        return np.isin(self._best, _ROMANISED_HINDI)
+
+    def outside(self, claim: Claim) -> Flags:
+        """The posts that a model with this claim leaves unscored. One without words is never among them."""
+        refused = np.zeros(len(self._typed.lengths), bool)
+        if "scripts" in claim:
+            refused |= in_other_script(self._typed, claim["scripts"])
+        if "codes" in claim:
+            refused |= self._outside(claim["codes"], _CLEAR_MARGIN if "scripts" in claim else 0)
+        return refused
+
+    def _outside(self, codes: Collection[str], margin: int) -> Flags:
+        claimed, margins = _margins(frozenset(codes), margin)
+        refused: Flags = ~np.append(claimed, True)[self._best]
+        refused[refused] = ~claimed[(self._scores[refused] - margins).argmax(axis=1)]
+        return refused
+
+    def _covering_tags(self) -> list[str] | None:
+        """The commonest languages, enough to cover nearly all posts. None if there is no telling."""
+        counts = np.bincount(self._best, minlength=_WORDLESS + 1)[:_WORDLESS]
+        if counts.sum() < _FEWEST_POSTS or counts[UNKNOWN] > _MOST_UNKNOWN * counts.sum():
+            return None
+        tags: list[str] = []
+        for number in np.argsort(-counts, kind="stable"):
+            tags.append(_CODES[int(number)] or TAGS[number])
+            if self._outside(tags, _CLEAR_MARGIN).sum() <= _MOST_REFUSED * counts.sum():
+                break
+        return tags
 
 
-def identify(tokens: Tokens) -> Identified:
-    return Identified(tokens)
+def identify(typed: Tokens) -> Identified:
+    """`typed` are the posts' tokens as `split` gives them."""
+    return Identified(typed)
 
 
 def identify_texts(texts: pl.Series) -> Identified:
-    return identify(tokenise(texts))
+    return Identified(split(texts))
 
 
-def claim_for(texts: pl.Series, inherited: Mapping[str, Any] | None = None) -> dict[str, list[str]]:
-    scripts = scripts_in(word[0] for word in tokenise(texts).words)
-    return {"scripts": sorted({"LATIN", *scripts, *(inherited or {}).get("scripts", [])})}
+def claim_for(texts: pl.Series, inherited: Claim | None = None) -> dict[str, list[str]]:
+    """The claim of a model that learned these posts, perhaps starting from a model with the `inherited` one.
 
-
-def language_name(code: str) -> str:
-    return {"en": "English", "nl": "Dutch"}.get(code, code)
+    It has `codes` only if the identifier knows the posts' languages, and there are posts enough to tell.
+    """
+    if inherited is not None and not inherited:
+        return {}
+    inherited = inherited or {"codes": []}
+    codes = inherited.get("codes", ())
+    words = split(texts.filter(texts.str.contains(r"[^\x00-\x7F]|[&\\<]"))).column
+    scripts = {"LATIN", *map(script_of, words.str.head(1).unique())} - {""}
+    scripts.update(inherited.get("scripts") or [script for code in codes for script in SCRIPTS.get(code, ())])
+    claim = {"scripts": sorted(scripts)}
+    some = identify_texts(texts.sample(min(len(texts), _MOST_POSTS), seed=0))
+    if "codes" in inherited and (tags := some._covering_tags()):
+        claim["codes"] = sorted({*tags, *codes})
+    return claim

@@ -1,0 +1,1 @@
+"""The sources and estimates behind `recipes/language_identifier.py`."""
