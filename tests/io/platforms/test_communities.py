@@ -49,6 +49,9 @@ REDDIT_FORMS = {
     "lines.ndjson": TALK,
     "wide.ndjson": [each | {f"field{n}": n for n in range(30)} for each in TALK],
     "thread.json": json.dumps(THREAD, indent=1),
+    "old-mac.json": json.dumps({"kind": "Listing", "data": {"children": THREAD}}, indent=1).replace(
+        "\n", "\r"
+    ),
     "search.json": json.dumps({"data": TALK, "metadata": {}}),
     "nested.jsonl": [TALK[0] | {"comments": TALK[1:]}],
     "praw.csv": pl.DataFrame([each | {"created_utc": SECONDS} for each in TALK]).write_csv(),

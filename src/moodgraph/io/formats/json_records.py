@@ -62,7 +62,7 @@ def json_batches(
         yield from blocks
 
     is_indented = re.match(
-        rb'\{[ \t]*\r?\n|\{[^\n]*[,{\[][ \t]*\r?\n[ \t]+["{]|[^\n]*\}\{"', head[at : at + 100_000]
+        rb'\{[ \t]*[\r\n]|\{[^\n]*[,{\[][ \t]*\r?\n[ \t]+["{]|[^\n]*\}\{"', head[at : at + 100_000]
     )
     if arrays or head.startswith(b"[", at) or (is_indented and not re.match(rb'[^\n]*\}\r?\n\{"', head[at:])):
         return _Document(file.name, rest(), line, notices).batches(arrays)

@@ -111,7 +111,9 @@ def _strings(things: Sequence[Any], attribute: str, name: str) -> pl.Series:
 
 
 def _count(name: str) -> pl.Expr:
-    return pl.col(name).str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    """Also as a spreadsheet shows it. "1.2K" is no count."""
+    digits = pl.col(name).str.replace_all(r"[,.\s](\d{3})\b", "$1").str.replace("−", "-", literal=True)
+    return digits.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
 
 
 class Collector:
@@ -189,7 +191,7 @@ class Collector:
 
     def _ids(self, things: Sequence[Any], attribute: str, name: str) -> pl.Series:
         ids = _strings(things, attribute, name)
-        is_plain = not ids.str.contains_any([".", ",", "+", " ", "-1"]).any()
+        is_plain = not ids.str.contains(r"^(\s|-1$|[0-9]+([.,]|[eE]\+))").any()
         return ids if is_plain else sound_ids(ids, self._notices).replace("-1", None)
 
     def _apart(self, accounts: pl.Series, export: Export, platform: str) -> pl.Series:
@@ -239,6 +241,7 @@ class Collector:
             columns.append(self._ids(refs, "post", name))
         frame = pl.DataFrame(columns).with_columns(
             pl.col("lang").str.replace("-.*", "").str.to_lowercase().replace(_LANGUAGES),
+            pl.col("community").str.strip_chars().str.normalize("NFC"),
             _count("likes"),
             _count("reposts"),
             post_key(pl.col("id"), pl.col("scope")).alias(_KEY),

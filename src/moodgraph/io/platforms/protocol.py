@@ -25,7 +25,7 @@ class Format(NamedTuple):
 
 @dataclass(frozen=True)
 class TableFormat:
-    """One tool's table. Each field lists column names, which match in any letter case."""
+    """One tool's table, as lists of column names. Letter case, spaces and underscores do not matter."""
 
     signs: str  # Any one of these sets of columns, joined by "+", tells the format.
     # What `read` finds in a row, the text first. `name=a|b` is the first of a and b that the table has.
@@ -41,16 +41,20 @@ class TableFormat:
 
     def find(self, header: Iterable[str]) -> dict[str, str]:
         """The table's own name for each of `columns` that it has. Empty if it is not in this format."""
-        spelled = {"_".join(name.lower().split()): name for name in header}
-        has_sign = any(spelled.keys() >= set(sign.split("+")) for sign in self.signs.lower().split())
-        if not has_sign or not spelled.keys().isdisjoint(self.unless.split()):
+        spelled = {_folded(name): name for name in header}
+        has_sign = any(spelled.keys() >= set(_folded(sign).split("+")) for sign in self.signs.split())
+        if not has_sign or not spelled.keys().isdisjoint(map(_folded, self.unless.split())):
             return {}
         found = {}
         for column in self.columns.split():
             name, _, spellings = column.partition("=")
-            if own := next(filter(None, map(spelled.get, (spellings or name).lower().split("|"))), None):
+            if own := next(filter(None, map(spelled.get, _folded(spellings or name).split("|"))), None):
                 found[name] = own
         return found
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_]", "", name).lower()
 
 
 class LargeObject(NamedTuple):
