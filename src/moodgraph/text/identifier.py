@@ -143,8 +143,10 @@ class Identifier:
     def _spelling_costs(self, words: Words) -> NDArray[np.int16]:
         letter, pair, triple = (self.gram_rows.take(gram_slots(grams)) for grams in words.grams())
         rows = np.where(triple, triple, np.where(pair, pair, letter))
-        costs = summed_rows(self.gram_costs, rows, (words.letters.sizes + 1)) + self.unlisted_costs
-        return np.maximum(costs, self.rarest_costs, out=costs)
+        costs = summed_rows(self.gram_costs, rows, words.letters.sizes + 1)
+        costs += self.unlisted_costs
+        np.maximum(costs, self.rarest_costs, out=costs)
+        return costs
 
     def _evidence(self, words: Words) -> NDArray[np.uint8]:
         costs, keys = self._spelling_costs(words), words.keys()
@@ -154,7 +156,8 @@ class Identifier:
         costs[np.arange(len(keys)).repeat(counts), self.word_languages[entries]] = self.word_costs[entries]
         costs += _SCRIPT_COSTS.take(words.scripts, axis=0)
         np.minimum(costs, costs[:, ENGLISH, None] + _LOAN, out=costs)
-        evidence = np.maximum(costs.min(axis=1, keepdims=True) + _MOST - costs, 0).astype(np.uint8)
+        ceiling = costs.min(axis=1, keepdims=True) + _MOST
+        evidence: NDArray[np.uint8] = np.maximum(ceiling - costs, 0).astype(np.uint8)
         # Spelling alone is a weaker sign, and a capital may start a name. A character is less than a word.
         latin = words.scripts == _LATIN
         halvings = (latin & (counts == 0)).astype(np.uint8) + (latin & words.capitalised & (counts == 0))
