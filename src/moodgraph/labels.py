@@ -62,9 +62,9 @@ def is_filled(cells: Any) -> pl.Series:
     return (as_strings(cells).str.strip_chars() != "").fill_null(False)
 
 
-def no_label_notice(labels: Any, label_map: Mapping[str, str] | None = None) -> str | None:
+def no_label_notice(labels: Any, label_map: Mapping[str, str] | None = None, known: Sequence[str] = ()) -> str | None:
     """What to tell the user of cells such as `n/a`, which `clean_labels` takes for no label."""
-    marks = as_strings(labels).filter(is_filled(labels) & clean_labels(labels, label_map).is_null())
+    marks = as_strings(labels).filter(is_filled(labels) & clean_labels(labels, label_map, known).is_null())
     if marks.is_empty():
         return None
     return (
@@ -130,7 +130,7 @@ def class_numbers(labels: pl.Series, names: Sequence[str]) -> Ints:
     if strange := [label for label, position in found.items() if position is None]:
         raise InputError(
             f"The model's labels are {_listed(names)}, but the posts have {_listed(strange)}. "
-            "Rename them with --label-map, as in 0=negative,4=positive, or check `label_column`."
+            "Rename them with `label_map`, as in 0=negative,4=positive, or check `label_column`."
         )
     return labels.replace_strict(found, return_dtype=pl.Int64).cast(pl.Int64).to_numpy()
 

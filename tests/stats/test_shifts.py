@@ -26,11 +26,15 @@ def test_empty_periods_keep_their_places():
     assert (start, before.tolist(), after.tolist()) == (3, [90, 10], [10, 90])
 
 
-@pytest.mark.parametrize(("posts", "steadiness"), [(5, 1e9), (300, 1e9), (5000, 100)])
-def test_steady_series_rarely_get_a_shift(posts, steadiness):
-    """In the last, the days differ far more than sampling explains, but around one level."""
-    levels = np.random.default_rng(0).dirichlet(np.array(CALM) * steadiness, (200, 30))
-    assert np.mean([bool(starts(series, posts, seed)) for seed, series in enumerate(levels)]) <= 0.08
+@pytest.mark.parametrize(
+    ("posts", "unevenness", "steadiness"), [(5, 0, 1e9), (300, 1, 1e9), (5000, 0, 100), (1000, 1, 100)]
+)
+def test_steady_series_rarely_get_a_shift(posts, unevenness, steadiness):
+    """In the last two, the days differ far more than sampling explains, but around one level."""
+    random = np.random.default_rng(0)
+    levels = random.dirichlet(np.array(CALM) * steadiness, (200, 30))
+    volumes = (posts * np.exp(unevenness * random.normal(size=(200, 30)))).astype(int)
+    assert np.mean([bool(find_shifts(series)) for series in random.multinomial(volumes, levels)]) <= 0.05
 
 
 def test_a_certain_but_slight_change_is_no_shift():

@@ -1,146 +1,212 @@
-"""Match a labelled sheet to the posts, check that it is a random sample of them, and correct the shares."""
+"""Check that a labelled sheet is a random sample of the posts, and correct their shares with it."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.sampling import AT_RANDOM, DRAWN, UNCERTAIN
-from moodgraph.analysis.scored_posts import ScoredPosts, text_keys
-from moodgraph.arrays import Ints
+from moodgraph.analysis.coders import LabelColumns
+from moodgraph.analysis.predictions import Scoring, TaskLabels
+from moodgraph.analysis.repeats import text_keys
+from moodgraph.analysis.scored_posts import Checked, ScoredPosts, predicted_flags, scored_posts
+from moodgraph.analysis.sheets import DESIGN, Sheet
+from moodgraph.analysis.sheets import read_sheet as read_sheet
+from moodgraph.arrays import Flags, Floats, Ints
 from moodgraph.errors import InputError
-from moodgraph.inputs import as_strings
-from moodgraph.io import Notices, ReadOptions, find_column, read_table
-from moodgraph.io.files import PathLike
-from moodgraph.io.schema.columns import plain
-from moodgraph.labels import class_numbers, clean_labels
-from moodgraph.stats.metrics import measure
-from moodgraph.stats.prediction_powered import corrected_shares, labelled_shares
+from moodgraph.io import Notices, ReadOptions
+from moodgraph.io.schema.columns import listed
+from moodgraph.labels import label_key
+from moodgraph.scoring.model import Model
+from moodgraph.scoring.results import TARGET
+from moodgraph.stats.metrics import measure, measure_any_of, measure_predictions
+from moodgraph.stats.prediction_powered import Labelled, labels_alone
 
 FEWEST_LABELS = 10
 _STANDARD_ERRORS = 5  # a random sample strays this far about once in a million
 _DRAW_AGAIN = "Draw one with `moodgraph sample`, from the same files and with the same filters."
+_TELLING_LENGTH = 20  # characters; many people write a shorter text, such as "thank you"
+_CHANCE_OVERLAP = 0.02
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """`rows` has the `text`, `id` and `label` of each labelled row."""
-
-    rows: pl.DataFrame
-    blank: int
-    population: int | None  # how many posts `moodgraph sample` drew it from
-
-
-def how_drawn(table: pl.DataFrame) -> tuple[bool, int | None]:
-    """What the rows of a sheet say: whether any was picked as uncertain, and the population of the rest."""
-    marks = next((cells for cells in table if plain(cells.name) == DRAWN and cells.dtype == pl.String), None)
-    if marks is None:
-        return False, None
-    marks = marks.str.strip_chars().str.to_lowercase()
-    sizes = marks.str.extract(AT_RANDOM.format(r"([0-9]{1,15})")).drop_nulls().cast(pl.Int64)
-    return bool((marks == UNCERTAIN).any()), min(sizes, default=None)
-
-
-def read_sheet(
-    path: PathLike,
-    reading: ReadOptions,
-    notices: Notices,
-    label_column: str | None = None,
-    label_map: Mapping[str, str] | None = None,
-) -> Sheet:
-    """`reading` describes the posts; a sheet that was cut from their file has the same text column."""
-    table = read_table(path, notices=notices, roles=("text", "label"))
-    labels = clean_labels(table[str(find_column(table, "label", label_column))], label_map)
-    labelled = table.filter(labels.is_not_null())
-    uncertain, population = how_drawn(labelled)
-    if uncertain:
+def refuse_training_posts(model: Model | None, texts: pl.Series, notices: Notices) -> None:
+    if model is None or not (known := model.trained_on(texts)).any():
+        return
+    telling = (text_keys(texts.filter(known))["length"] >= _TELLING_LENGTH).sum()
+    if telling > _CHANCE_OVERLAP * len(texts) or known.mean() > 0.5:
         raise InputError(
-            f"{path} was drawn with --uncertain, so it is no random sample and cannot correct shares. "
+            f"The model was trained on {known.sum():,} of these {len(texts):,} labelled posts, so they would "
+            "flatter it. Use other posts; `moodgraph sample --exclude TRAINING_FILE` draws some."
+        )
+    notices.count("Labelled posts with the same text as a training post", int(known.sum()))
+
+
+def measured(task: TaskLabels, posts: pl.DataFrame, rows: Ints, truth: Flags, weights: Floats) -> dict[str, Any]:
+    """How well the predictions match `truth`, [labels given, labels]. Each is for a post of `rows`.
+
+    `weights` has one for each of the `posts`, which the coders of that post share equally.
+    """
+    coders = np.bincount(rows, minlength=len(posts))
+    own = weights[coders > 0]
+    worth = weights[rows] / coders[rows] * own.sum() / (own @ own)
+    predicted, probabilities = predicted_flags(posts, len(task.labels))[rows], posts["probabilities"].to_numpy()[rows]
+    if task.any_of:
+        figures = measure_any_of(truth, predicted, task.labels, probabilities if task.has_probabilities else None, worth)
+    else:
+        classes = truth.argmax(axis=1)
+        figures = measure(classes, probabilities, task.labels, worth) if task.has_probabilities else {}
+        figures |= measure_predictions(classes, predicted.argmax(axis=1), task.labels, worth)
+    return figures | {"posts": len(own)}
+
+
+def as_sample(lines: pl.DataFrame, rows: Ints, truth: Flags, notices: Notices) -> Labelled:
+    """From the `lines` of a sheet, each with the `row` of its post, and the labels given to `rows`."""
+    drawn = lines.unique([*DESIGN, "stratum", "row"]).group_by("row").agg(pl.col("weight").sum()).sort("row")
+    places = np.searchsorted(drawn["row"], rows)
+    coders, outcomes = np.bincount(places, minlength=len(drawn)), np.zeros((len(drawn), truth.shape[1]))
+    np.add.at(outcomes, places, truth / coders[places, None])
+    outcomes, skipped = outcomes.round(12), coders == 0
+    disputed = (outcomes % 1 > 0).any(axis=1)
+    notices.count("Checked posts with different labels, which are weighed equally", int(disputed.sum()))
+    if skipped.any():
+        notices.add(
+            f"{skipped.sum():,} rows between the sheet's labelled ones have no label. They could have any, so "
+            "the intervals are wider. Label them to narrow the intervals."
+        )
+    return Labelled(drawn["row"].to_numpy().astype(np.int64), outcomes, drawn["weight"].to_numpy(), skipped)
+
+
+def with_labels_seen(task: TaskLabels, posts: pl.DataFrame, given: pl.DataFrame, notices: Notices) -> tuple[TaskLabels, pl.DataFrame]:
+    """A column of predictions need not use every label, so it gains the others that the coders gave."""
+    seen, known = given["labels"].explode(empty_as_null=True).drop_nulls().unique().sort(), set(map(label_key, task.labels))
+    new = [label for label in seen if label_key(label) not in known]
+    if task.has_probabilities or len(new) in (0, len(seen)):
+        return task, posts
+    notices.add(f"The labels include {listed(new, 8)}, which the predictions never have.")
+    arrays = (name for name in ("probabilities", "flags") if name in posts.columns)
+    wider = [pl.Series(name, np.pad(posts[name].to_numpy(), ((0, 0), (0, len(new))))) for name in arrays]
+    return task._replace(labels=task.labels + new), posts.with_columns(wider)
+
+
+def _check_design(sheet: Sheet, lines: pl.DataFrame, scored: ScoredPosts) -> None:
+    """A sample of all the posts is also a sample of any part of them, but not the other way round."""
+    if len(hard := lines.filter(pl.col("uncertain").is_not_null())):
+        raise InputError(
+            f"{hard['file'][0]} was drawn with --uncertain, so it is no random sample and cannot correct shares. "
             "Use it for `moodgraph train`, and draw another without --uncertain."
         )
-    if len(labelled) < FEWEST_LABELS:
+    has_target = TARGET in scored.posts.columns
+    if (lines["noun"] == ("posts" if has_target else "pairs")).any():
         raise InputError(
-            f"{path} has {len(labelled)} labelled posts. Fill in its label column for at least "
-            f"{FEWEST_LABELS}, and better a few hundred."
+            f"The checked sheet was drawn {'without' if has_target else 'with'} a target, so its labels answer "
+            "another question. Give the same `target` or `target_column` here as to `moodgraph sample`."
         )
-    found = {}
-    for role, named in ("text", reading.text_column), ("id", reading.id_column):
-        is_there = named and not population and plain(named) in map(plain, table.columns)
-        found[role] = find_column(table, role, named if is_there else None, required=False)
-    if not any(found.values()):
-        raise InputError(f"{path} has no text or id column to find its posts by. {_DRAW_AGAIN}")
-    nothing = pl.Series(dtype=pl.String).clear(len(labelled))
-    cells = {role: as_strings(labelled[name]) if name else nothing for role, name in found.items()}
-    return Sheet(pl.DataFrame(cells | {"label": labels.drop_nulls()}), labels.null_count(), population)
-
-
-def _matched(sheet: Sheet, opinions: ScoredPosts) -> pl.DataFrame:
-    """`row` among the opinions and `label`. By text or, where a spreadsheet has mangled that, by id."""
-    posts = opinions.posts.select("key", "id").with_row_index("row")
-    wanted = sheet.rows.select("label", pl.col("id").str.strip_chars(), text_keys(sheet.rows["text"]))
-    by_id = posts.join(wanted, on="id", how="semi").filter(pl.col("id").is_unique()).select("id", by_id="row")
-    return (
-        wanted.join(posts.drop("id"), on="key", how="left", maintain_order="left")
-        .join(by_id, on="id", how="left", maintain_order="left")
-        .select("label", row=pl.coalesce("row", "by_id"))
-        .drop_nulls()
-    )
-
-
-def _check_random(sheet: Sheet, opinions: ScoredPosts, rows: Ints, repeats: int) -> None:
-    """A sample of all the posts is also a sample of any part of them, but not the other way round."""
-    total, labelled = len(opinions.posts), len(sheet.rows) - repeats
-    if sheet.population and total > sheet.population:
+    if has_target and not sheet.identities[TARGET].count() and scored.posts[TARGET].n_unique() > 1:
+        raise InputError("The checked sheet does not say which target each label is for. Add a column named target.")
+    covered = min(lines.drop_nulls("population")["covered"], default=len(scored.posts))
+    if covered < len(scored.posts):
         raise InputError(
-            f"The checked sheet was drawn from {sheet.population:,} posts, so it is no sample of these "
-            f"{total:,}. {_DRAW_AGAIN}"
+            f"The checked sheet was drawn from {covered:,} posts, so it is no sample of these "
+            f"{len(scored.posts):,}. {_DRAW_AGAIN}"
         )
-    part = total / sheet.population if sheet.population else 0
-    expected = labelled * part * 0.97 - _STANDARD_ERRORS * math.sqrt(labelled * part * (1 - part))
-    if len(rows) < max(FEWEST_LABELS, expected):
+
+
+def _check_found(lines: pl.DataFrame, labelled: int, part: float) -> None:
+    units = lines.group_by("unit").agg(pl.col("weight").first(), found=pl.col("row").is_not_null().any())
+    weights = units["weight"].to_numpy() / units["weight"].sum()
+    expected = 0.97 * part - _STANDARD_ERRORS * math.sqrt(part * (1 - part) * (weights @ weights))
+    if labelled < FEWEST_LABELS or weights @ units["found"].to_numpy() < expected:
         raise InputError(
-            f"Only {len(rows):,} of the {labelled:,} checked posts are among the posts counted here. "
+            f"Only {labelled:,} of the {len(units):,} checked posts are among the posts counted here. "
             f"Leave a sheet's text column as it is, and use a sheet of these posts. {_DRAW_AGAIN}"
         )
+
+
+def _check_random(sample: Labelled, probabilities: Floats) -> None:
     # The confidence shows an uncertain sample that has lost its mark; the probabilities, a hand-picked one.
-    traits = np.column_stack([opinions.probabilities, opinions.probabilities.max(axis=1)])
-    gaps, spread = traits[rows].mean(axis=0) - traits.mean(axis=0), traits.std(axis=0)
+    traits, weights = np.column_stack([probabilities, probabilities.max(axis=1)]), sample.weights / sample.weights.sum()
+    gaps, noise = weights @ traits[sample.rows] - traits.mean(axis=0), traits.std(axis=0) * np.linalg.norm(weights)
     # The second term allows for one rare post, which can move the mean of a small sample a long way.
-    if (abs(gaps) > _STANDARD_ERRORS * spread / math.sqrt(len(rows)) + 1 / len(rows)).any():
+    if (abs(gaps) > _STANDARD_ERRORS * noise + weights.max()).any():
         raise InputError(
             "The checked posts differ from the others far more than chance allows, so they are no random "
             f"sample and cannot correct shares. {_DRAW_AGAIN}"
         )
 
 
-def share_figures(opinions: ScoredPosts, sheet: Sheet | None) -> dict[str, Any]:
-    """`shares`, a row for each label; and with a sheet `checked`, how the model did on it."""
-    total, classes = len(opinions.posts), len(opinions.labels)
-    counts = np.bincount(opinions.classes, minlength=classes)
-    columns: dict[str, Any] = {
-        "label": opinions.labels,
-        "posts": counts,
-        "model": counts / total,
-        "with_repeats": opinions.with_repeats,
-    }
+def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None = None) -> ScoredPosts:
+    """The posts with the sheet's labels, which then correct every estimate.
+
+    A task other than the first stays as it is if the sheet has no labels for it.
+    """
     if sheet is None:
-        return {"shares": pl.DataFrame(columns).to_dicts()}
-    class_numbers(sheet.rows["label"], opinions.labels)
-    found = _matched(sheet, opinions)
-    matched = found.unique("row", keep="first", maintain_order=True)
-    rows, truth = matched["row"].to_numpy(), class_numbers(matched["label"], opinions.labels)
-    _check_random(sheet, opinions, rows, len(found) - len(matched))
-    sampled = opinions.probabilities[rows]
-    columns |= corrected_shares(truth, sampled, opinions.probabilities.mean(axis=0), total).columns(
-        "corrected"
-    )
-    columns |= labelled_shares(truth, classes, total).columns("labelled")
-    checked = measure(truth, sampled, opinions.labels) | {
-        "unlabelled": sheet.blank,
-        "unmatched": len(sheet.rows) - len(rows),
-        "drawn_by_sample": sheet.population is not None,
+        return scored
+    notices = notices or Notices()
+    cells = sheet.labels(sheet.cells(scored.task, scored.is_first_task, notices), scored.labels, scored.any_of, notices)
+    if not scored.is_first_task and not cells["filled"].any():
+        return scored
+    lines, given = sheet.drawn(cells)
+    if (count := given["line"].n_unique()) < FEWEST_LABELS:
+        raise InputError(
+            f"The checked sheet has {count} labelled posts for {scored.task}. Fill in its label column for at "
+            f"least {FEWEST_LABELS}, and better a few hundred."
+        )
+    _check_design(sheet, lines, scored)
+    task, posts = with_labels_seen(scored.task_labels, scored.posts, given, notices)
+    truth = sheet.flags(given, task)
+
+    covered = max(lines.drop_nulls("population")["covered"], default=None)
+    part = len(posts) / covered if covered else 0
+    lines = lines.with_columns(sheet.find_rows(lines, posts, part or 1))
+    rows = given.join(lines, on="line", how="left", maintain_order="left")["row"]
+    truth, found = truth[rows.is_not_null().to_numpy()], rows.drop_nulls().to_numpy().astype(np.int64)
+    _check_found(lines, len(np.unique(found)), part)
+    sample = as_sample(lines.drop_nulls("row"), found, truth, notices)
+    _check_random(sample, scored.probabilities)
+    refuse_training_posts(scored.model, posts["text"][np.unique(found)], notices)
+
+    figures = measured(task, posts[sample.rows], np.searchsorted(sample.rows, found), truth, sample.weights) | {
+        "unlabelled": len(sheet.marks) - count,
+        "skipped": int(sample.skipped.sum()),
+        "unmatched": given.filter(rows.is_null())["line"].n_unique(),
+        "coders": int(np.bincount(found).max()),
+        "drawn_by_sample": not lines["population"].has_nulls(),
     }
-    return {"shares": pl.DataFrame(columns).to_dicts(), "checked": checked}
+    with_repeats = np.pad(scored.with_repeats, (0, len(task.labels) - len(scored.labels)))
+    return replace(scored, labels=task.labels, posts=posts, with_repeats=with_repeats, checked=Checked(sample, figures))
+
+
+def checked_posts(
+    posts: Any,
+    checked: Any,
+    scoring: Scoring,
+    reading: ReadOptions,
+    notices: Notices,
+    keep: Sequence[str] = (),
+    label_column: LabelColumns = None,
+    label_map: Mapping[str, str] | None = None,
+    verbose: bool = False,
+) -> list[ScoredPosts]:
+    """`scored_posts`, and then `with_sheet` for each task unless `checked` is None."""
+    if checked is None and (label_column is not None or (label_map and scoring.prediction_column is None)):
+        raise InputError("`label_column` and `label_map` describe a checked sheet. Give `checked`, or leave them out.")
+    sheet = None if checked is None else read_sheet(checked, reading, notices, label_column, label_map)
+    reading = sheet.reading_for(posts) if sheet else reading
+    tasks = scored_posts(posts, replace(scoring, label_map=label_map), reading, notices, keep, verbose)
+    return [with_sheet(scored, sheet, notices) for scored in tasks]
+
+
+def share_figures(scored: ScoredPosts, sheet: Sheet | None = None) -> dict[str, Any]:
+    """`shares`, a row for each label; and for checked posts `checked`, how the predictions did on the sheet."""
+    scored = with_sheet(scored, sheet)
+    estimators = {"model": scored.counting}
+    if scored.checked:
+        alone = labels_alone(scored.checked.sample, scored.counting.clusters, not scored.any_of)
+        estimators |= {"corrected": scored.estimator, "labelled": alone}
+    columns: dict[str, Any] = {"label": scored.labels, "posts": scored.predicted.sum(axis=0)}
+    for name, estimator in estimators.items():
+        columns |= {title: cells[0].round(9) for title, cells in estimator.overall().interval().columns(name).items()}
+    shares = pl.DataFrame(columns | {"with_repeats": scored.with_repeats}).to_dicts()
+    return {"shares": shares} | ({"checked": scored.checked.figures} if scored.checked else {})

@@ -10,7 +10,7 @@ from moodgraph.arrays import Floats, Ints
 
 SMALLEST_SHIFT = 0.05  # in some class's share
 MOST_SHIFTS = 5
-_FALSE_ALARMS = 0.02  # the chance of marking a shift in a steady series
+FALSE_ALARMS = 0.015  # the chance of marking a shift in a steady series
 
 
 def _chi_square(tail: float, freedom: int) -> float:
@@ -19,29 +19,41 @@ def _chi_square(tail: float, freedom: int) -> float:
     return freedom * (1 - variance - NormalDist().inv_cdf(tail) * math.sqrt(variance)) ** 3
 
 
-def _misfit(counts: Ints) -> Floats:
-    """Twice the negative log-likelihood of each row under its own shares."""
-    shares = np.maximum(counts, 1) / counts.sum(axis=-1, keepdims=True)
-    misfit: Floats = -2 * (counts * np.log(shares)).sum(axis=-1)
+def _misfit(counts: Floats) -> Floats:
+    """Twice the negative log-likelihood of each row under its own proportions."""
+    proportions = np.maximum(counts, 1e-9) / counts.sum(axis=-1, keepdims=True)
+    misfit: Floats = -2 * (counts * np.log(proportions)).sum(axis=-1)
     return misfit
 
 
-def _evidence(counts: Ints) -> Floats:
+def _evidence(counts: Floats) -> Floats:
     """That each row differs from the next: the G statistic."""
     return _misfit(counts[1:] + counts[:-1]) - _misfit(counts[1:]) - _misfit(counts[:-1])
 
 
-def _restlessness(counts: Ints, freedom: int) -> float:
-    """Real periods differ more than independent draws would. This is by how much, between neighbours."""
+def _independent_counts(counts: Floats, freedom: int) -> Floats:
+    """Posts of one period are more alike than independent draws, so a busy period is worth less than its size.
+
+    The likeness is the least at which neighbouring periods no longer usually differ by more than chance.
+    """
     if len(counts) < 4:
-        return 1.0
-    usual = float(np.quantile(_evidence(counts), 0.5, method="lower"))
+        return counts
+
+    def usual_step(counts: Floats) -> float:
+        return float(np.quantile(_evidence(counts), 0.5, method="lower"))
+
     # The median of a few steps is often high by chance, or because of the very shifts that are sought.
-    by_chance = _chi_square(0.5 - 0.64 / math.sqrt(len(counts) - 1), freedom)  # nine times in ten
-    return usual / _chi_square(0.5, freedom) if usual > by_chance else 1.0
+    doubt = 0.64 / math.sqrt(len(counts) - 1)  # nine times in ten
+    if usual_step(counts) <= _chi_square(0.5 - doubt, freedom):
+        return counts
+    for likeness in np.geomspace(1e-7, 1, 80):
+        worth = counts / (1 + (counts.sum(axis=1, keepdims=True) - 1) * likeness)
+        if usual_step(worth) <= _chi_square(0.5 + doubt / 2, freedom):
+            break
+    return worth
 
 
-def _best_cuts(totals: Ints, price: float) -> list[int]:
+def _best_cuts(totals: Floats, price: float) -> list[int]:
     """The cuts, ends included, of the partition with the least misfit plus `price` for each part."""
     cost, previous = np.zeros(len(totals)), np.zeros(len(totals), int)
     for end in range(1, len(totals)):
@@ -59,10 +71,11 @@ def find_shifts(counts: Ints) -> list[tuple[int, Ints, Ints]]:
     counts, freedom = counts[occupied], int((counts.sum(axis=0) > 0).sum()) - 1
     if len(counts) < 2 or not freedom:
         return []
-    totals = np.vstack([np.zeros_like(counts[:1]), counts.cumsum(axis=0)])
-    cuts = _best_cuts(
-        totals, _chi_square(_FALSE_ALARMS / len(counts), freedom) * _restlessness(counts, freedom)
+    totals, worth = (
+        np.vstack([np.zeros_like(each[:1]), each.cumsum(axis=0)])
+        for each in (counts, _independent_counts(counts.astype(float), freedom))
     )
+    cuts = _best_cuts(worth, _chi_square(FALSE_ALARMS / len(counts), freedom))
     while True:
         parts = np.diff(totals[cuts], axis=0)
         levels = parts / parts.sum(axis=1, keepdims=True)

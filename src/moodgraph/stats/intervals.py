@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from moodgraph.arrays import Floats
 
 Z = 1.959964  # for 95%
+# A sample that shows fewer errors than this may have been lucky, so it is treated as if it showed this many.
+_FEWEST_ERRORS = 2 * Z**2
 
 
 class Estimate(NamedTuple):
@@ -40,6 +42,14 @@ def proportion_interval(proportion: ArrayLike, size: ArrayLike, z: float = Z) ->
     """
     seen, draws = np.clip(np.asarray(proportion, float), 0, 1), np.maximum(np.asarray(size, float), 1e-15)
     return Estimate(seen, _lower_end(seen, draws, z), 1 - _lower_end(1 - seen, draws, z))
+
+
+def variance_gain(proportion: ArrayLike, size: ArrayLike, plain: ArrayLike, reduced: ArrayLike) -> Floats:
+    """By how much `size` may be multiplied, where an estimate has a `reduced` variance in place of `plain`."""
+    spread = np.multiply(size, proportion) * np.subtract(1, proportion)
+    left = np.maximum(reduced, np.multiply(plain, _FEWEST_ERRORS / np.maximum(spread, _FEWEST_ERRORS)))
+    gain: Floats = np.divide(plain, left, out=np.ones(np.shape(left)), where=np.greater(plain, 0))
+    return gain
 
 
 def mean_interval(parts: Estimate, inflation: float = 1.0) -> list[float]:

@@ -1,71 +1,173 @@
-"""Class shares with honest intervals, from a model's probabilities and a random sample of labels.
+"""Each label's proportion within groups of posts, corrected by a random sample of labels where there is one.
 
-This is prediction-powered inference ("Prediction-Powered Inference", Angelopoulos et al. 2023): the mean
-prediction over all posts, plus the mean error on the sample. The probabilities are first weighted to fit the
-sample, as in "PPI++", so a model that is biased or useless costs next to nothing.
+The correction is prediction-powered inference ("Prediction-Powered Inference", Angelopoulos et al. 2023): the
+mean prediction over a group's posts, plus the mean error on those of them that have labels. The probabilities
+are first fitted to the whole sample, as in "PPI++", so a model that is biased or useless costs next to nothing.
+Variances come from leaving out one cluster of posts, such as an author's, at a time.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from moodgraph.arrays import Floats, Ints
+from moodgraph.arrays import Flags, Floats, Ints
+from moodgraph.stats.intervals import Estimate, Z, difference_interval, proportion_interval, variance_gain
 
-Z = 1.959964  # for 95%
-_RIDGE = 0.5  # steadies the weights on a small sample; negligible on a few hundred posts
-# A sample that shows fewer errors than this may have been lucky, so it is treated as if it showed this many.
-_FEWEST_ERRORS = 2 * Z**2
-
-
-class Shares(NamedTuple):
-    share: Floats
-    low: Floats
-    high: Floats
-
-    def columns(self, name: str) -> dict[str, Floats]:
-        return {name: self.share, f"{name}_low": self.low, f"{name}_high": self.high}
+_RIDGE = 0.5  # steadies the fit on a small sample; negligible on a few hundred posts
+_STEADY_LABELS = 30  # with fewer, a group's own mean error is mostly chance, so only a part of it is applied
 
 
-def wilson(share: Floats, posts: Floats | float) -> Shares:
-    """Wilson's interval, which stays within 0 and 1 and does not collapse at either."""
-    pull = Z**2 / np.asarray(posts, float)
-    centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return Shares(share, *(np.clip((centre + side * reach) / (1 + pull), 0, 1) for side in (-1, 1)))
+class Labelled(NamedTuple):
+    """A random sample of the posts. A skipped post was drawn but given no label, so it could have any."""
+
+    rows: Ints
+    outcomes: Floats  # [sample, labels]: the part of a post's coders who gave each label
+    weights: Floats  # inverse to the chance of being drawn
+    skipped: Flags
 
 
-def _worth(labelled: int, population: float) -> float:
-    """Drawn without replacement, a sample is worth more than its size; and everything, once it is all."""
-    return labelled / (1 - labelled / population) if labelled < population else np.inf
+@dataclass(frozen=True)
+class Proportions:
+    """Arrays of [groups, labels]. `least` and `most` differ by the skipped posts, and have effective sizes."""
+
+    value: Floats
+    least: tuple[Floats, Floats]
+    most: tuple[Floats, Floats]
+
+    def _bounds(self, z: float, groups: Any) -> list[Estimate]:
+        return [proportion_interval(seen[groups], size[groups], z) for seen, size in (self.least, self.most)]
+
+    def interval(self) -> Estimate:
+        least, most = self._bounds(Z, slice(None))
+        return Estimate(self.value, np.minimum(least.low, self.value), np.maximum(most.high, self.value))
+
+    def differences(self, first: Ints, second: Ints, z: float) -> Estimate:
+        """[pairs, labels]: each group of `first` less its group of `second`."""
+        (least, most), (other_least, other_most) = self._bounds(z, first), self._bounds(z, second)
+        low, high = difference_interval(least, other_most).low, difference_interval(most, other_least).high
+        gap = self.value[first] - self.value[second]
+        return Estimate(gap, np.minimum(low, gap), np.maximum(high, gap))
 
 
-def labelled_shares(truth: Ints, classes: int, population: float = np.inf) -> Shares:
-    """From the labels alone."""
-    return wilson(np.bincount(truth, minlength=classes) / len(truth), _worth(len(truth), population))
+def _sums(numbers: Ints, values: Any, count: int) -> Floats:
+    return np.column_stack([np.bincount(numbers, column, count) for column in values.T])
 
 
-def label_weights(truth: Ints, probabilities: Floats) -> Floats:
-    """[probability, class]: the linear map that best predicts the sample's labels."""
-    centred = probabilities - probabilities.mean(axis=0)
-    weights: Floats = _inverse_spread(centred) @ centred.T @ np.eye(probabilities.shape[1])[truth]
-    return weights
+def _over(part: Any, whole: Any, otherwise: Any = 0.0) -> Floats:
+    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), otherwise)
 
 
-def _inverse_spread(centred: Floats) -> Floats:
-    return np.linalg.inv(centred.T @ centred + _RIDGE * np.eye(centred.shape[1]))
+class _Members:
+    """Weighted members of groups. A cell holds one cluster's members in one group."""
+
+    def __init__(self, cells: Ints, cell_groups: Ints, size: int, weights: Floats) -> None:
+        self._cells, self._cell_groups, self._size = cells, cell_groups, size
+        self._groups = cell_groups[cells]
+        self.counts = np.bincount(self._groups, minlength=size)
+        self._weights = weights / np.bincount(self._groups, weights, size)[self._groups]
+        self._cell_weights = np.bincount(cells, self._weights, len(cell_groups))
+
+    def mean(self, values: Any) -> Floats:
+        return _sums(self._groups, values * self._weights[:, None], self._size)
+
+    def influence(self, values: Any) -> Floats:
+        """[cells, labels]: how far the group's mean moves when the cell is left out, scaled for `variance`."""
+        deviations = (values - self.mean(values)[self._groups]) * self._weights[:, None]
+        clusters = np.bincount(self._cell_groups, self._cell_weights > 0, self._size)[self._cell_groups]
+        scale = _over(_over(clusters - 1, clusters), 1 - self._cell_weights)
+        return _sums(self._cells, deviations, len(scale)) * scale[:, None]
+
+    def variance(self, influence: Floats) -> Floats:
+        return _sums(self._cell_groups, influence**2, self._size).round(20)
+
+    def effective_size(self, mean: Floats, variance: Floats) -> Floats:
+        """How many independent posts the members are worth, after Korn and Graubard."""
+        posts = _over(1, np.bincount(self._groups, self._weights**2, self._size))[:, None]
+        clusters = _over(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
+        size = _over(mean * (1 - mean), variance, clusters)
+        # Few clusters tell their own variance badly, which Student's t would allow for.
+        cautious = size / (1 + _over(1.8, clusters - 1)) ** 2
+        return np.minimum(posts, np.maximum(cautious, np.minimum(size, clusters)))
 
 
-def corrected_shares(truth: Ints, probabilities: Floats, overall: Floats, population: int) -> Shares:
-    """`truth` and `probabilities` are the sample's; `overall` is the mean probability over all the posts."""
-    size, classes = probabilities.shape
-    labels, weights = np.eye(classes)[truth], label_weights(truth, probabilities)
-    seen, centred = labels.mean(axis=0), probabilities - probabilities.mean(axis=0)
-    share = np.maximum(seen + (overall - probabilities.mean(axis=0)) @ weights, 0)
-    share /= share.sum()
+class _Fit(NamedTuple):
+    outcomes: Floats
+    fitted: Floats  # for all the posts
+    errors: Floats
+    held_out_errors: Floats  # as if the fit had been made without that post
 
-    # Each post's error is taken as if the weights had been fitted without it.
-    leverage = 1 / size + ((centred @ _inverse_spread(centred)) * centred).sum(axis=1)
-    errors = (labels - seen - centred @ weights) / (1 - leverage)[:, None]
-    spread = size * seen * (1 - seen)
-    unexplained = np.maximum((errors**2).sum(axis=0), np.minimum(_FEWEST_ERRORS, spread))
-    gain = np.divide(spread, unexplained, out=np.ones(classes), where=spread > 0)
-    return wilson(share, gain * _worth(size, population))
+
+@dataclass(frozen=True)
+class Estimator:
+    """`predictions` is [posts, labels]: flags to count or, with a `sample`, probabilities to correct."""
+
+    predictions: Any
+    clusters: Ints | None = None
+    sample: Labelled | None = None
+    one_of: bool = True
+
+    @cached_property
+    def fit(self) -> _Fit:
+        """The linear map from probabilities that best predicts the sample's labels."""
+        assert self.sample is not None
+        rows, outcomes, weights, skipped = self.sample
+        if skipped.any():
+            outcomes = np.hstack([outcomes, outcomes + skipped[:, None]])
+        weights = weights / weights.mean()
+        centre, level = (weights @ each / len(rows) for each in (self.predictions[rows], outcomes))
+        centred = self.predictions[rows] - centre
+        weighted = centred * weights[:, None]
+        solver = np.linalg.solve(weighted.T @ centred + _RIDGE * np.eye(len(centre)), weighted.T)
+        slopes, leverage = solver @ outcomes, (centred * solver.T).sum(axis=1)
+        fitted = self.predictions @ slopes + (level - centre @ slopes)
+        errors = outcomes - fitted[rows]
+        return _Fit(outcomes, fitted, errors, errors / (1 - leverage)[:, None])
+
+    def overall(self) -> Proportions:
+        everyone = np.arange(len(self.predictions))
+        return self.within(everyone, np.zeros_like(everyone), 1)
+
+    def within(self, posts: Ints, groups: Ints, size: int) -> Proportions:
+        """Post `posts[i]` is in group `groups[i]`; a post may be in several. An empty group's value is NaN."""
+        cells, cell_groups = np.arange(len(posts)), groups.astype(np.int64)
+        if self.clusters is not None:
+            pairs, cells = np.unique(self.clusters[posts] * np.int64(size) + cell_groups, return_inverse=True)
+            cell_groups = pairs % size
+        everyone = _Members(cells, cell_groups, size, np.ones(len(posts)))
+        empty = np.where(everyone.counts, 0, np.nan)[:, None]
+        if self.sample is None:
+            flags = self.predictions[posts]
+            mean = everyone.mean(flags).round(12)
+            counted = mean, everyone.effective_size(mean, everyone.variance(everyone.influence(flags)))
+            return Proportions(mean + empty, counted, counted)
+
+        places = np.full(len(self.predictions), -1)
+        places[self.sample.rows] = np.arange(len(self.sample.rows))
+        drawn = places[posts] >= 0
+        rows, fitted = places[posts][drawn], self.fit.fitted[posts]
+        labelled = _Members(cells[drawn], cell_groups, size, self.sample.weights[rows])
+        seen = labelled.mean(self.fit.outcomes[rows]).round(12)
+        alone = labelled.variance(labelled.influence(self.fit.outcomes[rows]))
+        helped = labelled.variance(
+            everyone.influence(fitted) + labelled.influence(self.fit.held_out_errors[rows])
+        )
+        sizes = labelled.effective_size(seen, alone)
+        sizes = sizes * variance_gain(seen, sizes, alone, helped)
+
+        predicted, error = everyone.mean(fitted), labelled.mean(self.fit.errors[rows])
+        trust = _over(labelled.counts, np.minimum(everyone.counts, _STEADY_LABELS)).clip(0, 1)[:, None]
+        steadied, unbiased = (predicted + trust * error).clip(0, 1), predicted + error
+        labels = self.sample.outcomes.shape[1]
+        least, most = slice(labels), slice(-labels, None)
+        answered = 1 - (steadied[:, most] - steadied[:, least]).clip(0, 1)
+        whole = steadied[:, least].sum(axis=1, keepdims=True) if self.one_of else answered
+        value = _over(steadied[:, least], whole, self.one_of / labels).clip(0, 1) + empty
+        return Proportions(value, *((unbiased[:, part], sizes[:, part]) for part in (least, most)))
+
+
+def labels_alone(sample: Labelled, clusters: Ints | None = None, one_of: bool = True) -> Estimator:
+    """The estimator without a model. Its posts are the sample's own."""
+    own = sample._replace(rows=np.arange(len(sample.rows)))
+    return Estimator(np.zeros((len(own.rows), 1)), None if clusters is None else clusters[sample.rows], own, one_of)
