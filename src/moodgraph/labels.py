@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -116,11 +116,15 @@ def texts_and_labels(
     texts: Any, labels: Any, label_map: Mapping[str, str] | None
 ) -> tuple[pl.Series, pl.Series]:
     texts, labels = as_strings(texts), clean_labels(labels, label_map)
+    one_label_per_text(texts, labels)
+    return texts, labels
+
+
+def one_label_per_text(texts: Sized, labels: Sized) -> None:
     if len(texts) != len(labels):
         raise InputError(
             f"There are {len(texts):,} texts but {len(labels):,} labels. Give one label per text."
         )
-    return texts, labels
 
 
 def class_numbers(labels: pl.Series, names: Sequence[str]) -> Ints:

@@ -18,6 +18,7 @@ LabelColumns = str | Sequence[str] | None
 
 _CODER = "coder|annotator|rater|labell?er|judge|worker"
 _NUMBERED = re.compile(rf"(labels?|{_CODER})[\W_]*(\d+|[\W_][a-z])|({_CODER})[\W_]+\w+")
+_WHO = re.compile(rf"({_CODER})(id|name)?")
 _NAMED = re.compile(r"labels?[\W_]+\w+|\w+[\W_]+labels?")
 _NOT_A_CODER = re.compile(
     r"(^|[\W_])(input|text|name|id|confidence|score|notes?|comments?|time|date|source|pred\w*|model|llm|gold)($|[\W_])"
@@ -69,7 +70,18 @@ def label_columns(table: pl.DataFrame, named: LabelColumns = None, any_name: boo
 
 def coder_column(table: pl.DataFrame) -> str | None:
     """The column that says who gave each row's label."""
-    return next((name for name in table.columns if re.fullmatch(rf"({_CODER})(id|name)?", plain(name))), None)
+    return next((name for name in table.columns if _WHO.fullmatch(plain(name))), None)
+
+
+def is_coder_name(name: str) -> bool:
+    """Whether a column of that name would be taken for a coder's labels, or for the coders' names."""
+    is_named = any(pattern.fullmatch(name.lower()) for pattern in (_NUMBERED, _NAMED))
+    return bool(_WHO.fullmatch(plain(name))) or (is_named and not _NOT_A_CODER.search(name.lower()))
+
+
+def id_column(table: pl.DataFrame, named: str | None = None) -> str | None:
+    items = (name for name in table.columns if re.fullmatch("(item|unit|doc|document)(id)?", plain(name)))
+    return find_column(table, "id", named, required=False) or next(items, None)
 
 
 def label_cells(table: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
@@ -89,9 +101,7 @@ def item_numbers(table: pl.DataFrame, texts: pl.Series | None, coders: pl.Series
     if coders.n_unique() < 2:
         return pl.int_range(len(table), dtype=pl.UInt32, eager=True).alias("item")
     identity = pl.DataFrame({"coder": coders, "post": 0})
-    ids = find_column(table, "id", required=False) or next(
-        (name for name in table.columns if re.fullmatch("(item|unit|doc|document)(id)?", plain(name))), None
-    )
+    ids = id_column(table)
     if ids and (cells := as_strings(table[ids]).str.strip_chars()).drop_nulls().is_duplicated().any():
         identity = identity.with_columns(id=cells)
     if texts is not None:

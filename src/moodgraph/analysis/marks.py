@@ -1,9 +1,18 @@
-"""The column in which each row of a sheet says how it was drawn. It survives sorting, joining and any format."""
+"""The column in which each row of a sheet says how it was drawn, and by which an untouched sheet is known."""
+
+import hashlib
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import polars as pl
 
+from moodgraph.errors import InputError
+from moodgraph.io import Notices, atomic_output, read_table, write_table
 from moodgraph.io.schema.columns import plain
 
+_OUR_WORKBOOK = b"<AppVersion>12.0000<"  # what XlsxWriter puts in docProps/app.xml
 MARKS = "sample"
 UNCERTAIN = "uncertain"
 _NUMBER = "[0-9]{1,15}"
@@ -45,3 +54,43 @@ def read_marks(table: pl.DataFrame) -> pl.DataFrame:
         pl.col("population", "stratum_size", "stratum", "serial").cast(pl.Int64),
         mark=pl.when(pl.col("serial").is_not_null()).then(cells),
     )
+
+
+def checksum(sheet: pl.DataFrame) -> str:
+    """A name for a draw, from its header and all its cells but the marks."""
+    cells = [[cells.name, *cells.to_list()] for cells in sheet if cells.name != MARKS]
+    return hashlib.blake2b(repr(cells).encode(errors="replace"), digest_size=4).hexdigest()
+
+
+def _is_as_written(path: Path) -> bool:
+    """Whether its cells still give the name of its draw, and no spreadsheet has saved colours or notes in it."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as book:
+            tabs = [name for name in book.namelist() if name.startswith("xl/worksheets/")]
+            if len(tabs) != 1 or _OUR_WORKBOOK not in book.read("docProps/app.xml"):
+                return False
+    table = read_table(path, notices=Notices())
+    return set(read_marks(table)["draw"]) == {checksum(table)}
+
+
+def check_untouched(path: Path) -> None:
+    """Running a command again must not wipe out hours of labelling, wherever in the file they were typed."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(InputError, KeyError, zipfile.BadZipFile):
+        if _is_as_written(path):
+            return
+    raise InputError(
+        f"{path} is not an untouched sheet, and perhaps already holds labels. Choose another name for "
+        "the new sheet."
+    )
+
+
+def write_sheet(
+    sheet: pl.DataFrame, path: Path, choices: Mapping[str, Sequence[str]], raw_text: bool = False
+) -> None:
+    """Each format changes cells in its own way, so the draw is named by what the file gives back."""
+    check_untouched(path)
+    with atomic_output(path) as temporary:
+        write_table(sheet, temporary, (), raw_text, choices)
+        write_table(with_draw(sheet, checksum(read_table(temporary, notices=Notices()))), temporary, (), raw_text, choices)

@@ -42,12 +42,12 @@ def count_once(posts: pl.DataFrame, groups: Sequence[str] = ()) -> pl.DataFrame:
     same = ["key", *["target"] * ("target" in posts.columns)]
     author, is_long = known_authors(pl.col("author")), pl.col("length") >= LONG_TEXT
     writer = pl.when(is_long).then(pl.lit("")).otherwise(pl.coalesce(author, "id"))
-    itself = ["text", "id", "author", "created_at"]
+    texts = ["text"] * ("text" in posts.columns)
     keys = posts.select(
         pl.row_index("row"),
         unit=pl.struct(*same, writer.alias("writer")).hash(),
-        pick=pl.struct(itself).hash(),
-        tie=pl.struct("key", *groups).hash(),
+        pick=pl.struct("key", "id", "author", "created_at").hash(),
+        tie=pl.struct("key", *texts, *groups).hash(),
         anonymous=writer.is_null(),
     ).sort("unit", "pick", "tie")
     unit = pl.col("unit")

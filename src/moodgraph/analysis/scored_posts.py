@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.predictions import Predictor, Scoring, TaskLabels
+from moodgraph.analysis.predictions import Predictor, TaskLabels
+from moodgraph.analysis.predictions import Scoring as Scoring
 from moodgraph.analysis.repeats import campaigns, count_once, known_authors, text_keys
 from moodgraph.arrays import Flags, Floats, Ints
 from moodgraph.errors import InputError
@@ -163,11 +164,11 @@ def group_column(posts: pl.DataFrame, name: str, reading: ReadOptions) -> str:
 
 
 def kept_columns(
-    first: pl.DataFrame, names: Sequence[str], reading: ReadOptions, scoring: Scoring
+    stream: PostStream, names: Sequence[str], reading: ReadOptions, scoring: Scoring
 ) -> dict[str, str]:
     """The column for each of the user's names. Those of `where` help to tell a sheet's equal texts apart."""
-    found = {name: group_column(first, name, reading) for name in names if plain(name) != TARGET or not scoring.has_target}
-    return {name: name for name in reading.conditions() if name in first.columns} | found
+    own = (name for name in names if plain(name) != TARGET or not scoring.has_target)
+    return {name: stream.column(name) for name in (*reading.conditions(), *own)}
 
 
 def keyed_posts(frame: pl.DataFrame, kept: Mapping[str, str]) -> pl.DataFrame:
@@ -252,8 +253,9 @@ def scored_posts(
 ) -> list[ScoredPosts]:
     """`gather_posts` for files or a table. `keep` names further columns as the user does."""
     scoring, reading = scoring or Scoring(), reading or ReadOptions()
-    first, frames = peek(posts_with_progress(stream_posts(posts, reading, notices), verbose))
-    return gather_posts(frames, scoring, kept_columns(first, keep, reading, scoring), notices)
+    stream = stream_posts(posts, reading, notices)
+    kept = kept_columns(stream, keep, reading, scoring)
+    return gather_posts(posts_with_progress(stream, verbose), scoring, kept, notices)
 
 
 def gather_opinions(

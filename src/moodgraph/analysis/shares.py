@@ -18,7 +18,7 @@ from moodgraph.io import Notices, ReadOptions, like
 from moodgraph.io.notices import or_warnings
 from moodgraph.io.options import several
 from moodgraph.io.schema.columns import plain
-from moodgraph.io.schema.dates import time_zone
+from moodgraph.io.schema.zones import time_zone
 from moodgraph.scoring.model import Model
 from moodgraph.scoring.query import TaskOption
 from moodgraph.scoring.results import TARGET

@@ -74,6 +74,7 @@ class Sheet:
     label_column: LabelColumns = None
     label_map: Mapping[str, str] | None = None
     took_tab: bool = False  # whether `reading.sheet` named one of its tabs
+    not_labels: tuple[str, ...] = ()  # columns with another job
 
     @cached_property
     def marks(self) -> pl.DataFrame:
@@ -100,7 +101,7 @@ class Sheet:
             return own[:1]
         if own and self.label_column is None and task not in ("sentiment", "label"):
             return own[:1]
-        return label_columns(table, self.label_column)
+        return label_columns(table.drop(self.not_labels), self.label_column)
 
     def cells(self, task: str, is_first: bool, notices: Notices) -> pl.DataFrame:
         """`line`, `coder` and `cell`, for every cell that is meant for the task's labels."""
