@@ -11,7 +11,7 @@ LONG_TEXT = 50  # characters of wording; different people do not write this much
 _DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"  # one of these says as much as three letters
 _HANDLE = r"\B@\w+(?:[.@-]\w+)*"
 # What stands for many different people in a column of authors.
-_NOBODY = r"^(\[?(deleted|removed)\]?|anon(ymous)?|unknown|guest|n/a|an? \w+ user|\w+ customer|)$"
+_NOBODY = r"^(anon(ymous)?|unknown|guest|an? \w+ user|\w+ customer|.+\bgoogle|google\b.+|)$"
 
 
 def text_keys(texts: pl.Series) -> pl.DataFrame:

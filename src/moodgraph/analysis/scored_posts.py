@@ -125,12 +125,12 @@ def predicted_flags(posts: pl.DataFrame, labels: int) -> Flags:
 
 
 def author_clusters(authors: pl.Series) -> Ints | None:
-    """A number for each author, and one for each post without. None if nobody wrote twice."""
-    ranks = pl.select(known_authors(pl.lit(authors)).hash().rank("dense").cast(pl.Int64)).to_series()
-    unknown = pl.select(known_authors(pl.lit(authors)).is_null()).to_series()
-    if ranks.filter(~unknown).is_unique().all():
+    """A number for each author, and one for each post without. None if nobody wrote twice, or one wrote all."""
+    names = pl.select(known_authors(pl.lit(authors))).to_series()
+    numbers = names.hash().rank("dense").cast(pl.Int64)
+    if numbers.n_unique() == 1 or numbers.filter(names.is_not_null()).is_unique().all():
         return None
-    return np.where(unknown, len(ranks) + 1 + np.arange(len(ranks)), ranks)
+    return np.where(names.is_null(), len(names) + 1 + np.arange(len(names)), numbers)
 
 
 def posts_with_progress(stream: PostStream, shown: bool = True) -> Iterator[pl.DataFrame]:
