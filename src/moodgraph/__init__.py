@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from moodgraph.accounts import cross_validate_stance as cross_validate_stance
     from moodgraph.accounts import stance as stance
     from moodgraph.analysis.evaluation import evaluate as evaluate
+    from moodgraph.analysis.sampling import sample as sample
+    from moodgraph.analysis.shares import differences as differences
+    from moodgraph.analysis.shares import shares as shares
     from moodgraph.io import read_edges as read_edges
     from moodgraph.io import read_posts as read_posts
     from moodgraph.scoring.model import Model as Model
     from moodgraph.scoring.model import load as load
     from moodgraph.scoring.model import score as score
+    from moodgraph.training.auditing import audit as audit
     from moodgraph.training.comparison.running import compare as compare
     from moodgraph.training.distil import distil as distil
     from moodgraph.training.train import train as train
@@ -26,14 +30,18 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {
     "Model": "moodgraph.scoring.model",
+    "audit": "moodgraph.training.auditing",
     "compare": "moodgraph.training.comparison.running",
     "cross_validate_stance": "moodgraph.accounts",
+    "differences": "moodgraph.analysis.shares",
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "load": "moodgraph.scoring.model",
     "read_edges": "moodgraph.io",
     "read_posts": "moodgraph.io",
+    "sample": "moodgraph.analysis.sampling",
     "score": "moodgraph.scoring.model",
+    "shares": "moodgraph.analysis.shares",
     "stance": "moodgraph.accounts",
     "train": "moodgraph.training.train",
 }

@@ -62,7 +62,9 @@ def is_filled(cells: Any) -> pl.Series:
     return (as_strings(cells).str.strip_chars() != "").fill_null(False)
 
 
-def no_label_notice(labels: Any, label_map: Mapping[str, str] | None = None, known: Sequence[str] = ()) -> str | None:
+def no_label_notice(
+    labels: Any, label_map: Mapping[str, str] | None = None, known: Sequence[str] = ()
+) -> str | None:
     """What to tell the user of cells such as `n/a`, which `clean_labels` takes for no label."""
     marks = as_strings(labels).filter(is_filled(labels) & clean_labels(labels, label_map, known).is_null())
     if marks.is_empty():

@@ -20,12 +20,20 @@ def test_coders_in_columns_rows_files_or_tabs(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         for name, part in own.items():
             part.write_excel(book, name)
-    for way in WIDE, WIDE.drop("text").to_pandas(), LONG.reverse(), [own["ann"], own["bo"].reverse()], tmp_path / "book.xlsx":
+    for way in (
+        WIDE,
+        WIDE.drop("text").to_pandas(),
+        LONG.reverse(),
+        [own["ann"], own["bo"].reverse()],
+        tmp_path / "book.xlsx",
+    ):
         found = moodgraph.audit(way)
         [pair] = found["cohen_kappa"]
         assert (found["posts"], pair["items"], len(found["disagreements"])) == (10, 9, 2)
         assert pair["value"] == pytest.approx(cohen_kappa_score(ANN[:9], BO[:9]))
-        assert found["krippendorff_alpha"]["value"] == pytest.approx(1 - 17 * 4 / (18**2 - 8**2 - 8**2 - 2**2))
+        assert found["krippendorff_alpha"]["value"] == pytest.approx(
+            1 - 17 * 4 / (18**2 - 8**2 - 8**2 - 2**2)
+        )
         assert found["confusions"] == [{"first": "a", "second": "b", "posts": 2}]
 
 
@@ -37,7 +45,9 @@ def test_each_post_weighs_the_same_in_training():
 
 
 def test_a_labels_name_in_another_column_is_no_second_coder():
-    table = pl.DataFrame({"text": ["one post", "two"], "label": ANN[3:5], "label_text": ANN[3:5], "label_old": BO[3:5]})
+    table = pl.DataFrame(
+        {"text": ["one post", "two"], "label": ANN[3:5], "label_text": ANN[3:5], "label_old": BO[3:5]}
+    )
     assert len(coded_labels(table)) == 2
 
 

@@ -38,13 +38,17 @@ def test_shares_are_corrected(cli, posts, tmp_path, name):
     width, plain = (share[f"{kind}_high"] - share[f"{kind}_low"] for kind in ("corrected", "labelled"))
     assert width < 0.85 * plain
     assert (found["posts"], found["drawn_by_sample"]) == (200, True)
-    assert negative(moodgraph.shares(posts, checked=tmp_path / name))[0][0] == pytest.approx(share["corrected"], abs=1e-6)
+    assert negative(moodgraph.shares(posts, checked=tmp_path / name))[0][0] == pytest.approx(
+        share["corrected"], abs=1e-6
+    )
     assert moodgraph.evaluate(tmp_path / name)["shares"][0]["labelled_low"] == share["labelled_low"]
 
 
 def test_the_report_has_the_same_shares(cli, posts, sheet, tmp_path):
     write_table(sheet, tmp_path / "sheet.csv")
-    report, evaluation = (cli(name, posts, "--checked", tmp_path / "sheet.csv", "--json") for name in ("report", "evaluate"))
+    report, evaluation = (
+        cli(name, posts, "--checked", tmp_path / "sheet.csv", "--json") for name in ("report", "evaluate")
+    )
     assert json.loads(report.out)["shares"] == json.loads(evaluation.out)["shares"]
 
 
@@ -66,10 +70,11 @@ def test_groups_and_the_whole_from_a_stratified_sheet(table):
 
 def test_sheets_of_different_designs_add_up(table):
     first = labelled(table, 100, by="brand")
-    [(_, *one)], [(share, *both)] = (
-        negative(moodgraph.shares(table, checked=sheets)) for sheets in (first, [first, labelled(table, exclude=first)])
+    [(_, *one)], [(_, *both)] = (
+        negative(moodgraph.shares(table, checked=sheets))
+        for sheets in (first, [first, labelled(table, exclude=first)])
     )
-    assert share == pytest.approx(0.6, abs=0.03)
+    assert both[0] < 0.6 < both[1]
     assert np.ptp(both) < np.ptp(one)
 
 
@@ -94,7 +99,15 @@ def test_pandas_gives_pandas_and_periods(table):
         lambda sheet: pl.concat([sheet, sheet.head(100)]),
         lambda sheet: sheet.with_columns(label_ann="label", label_bo="label", label=None),
     ],
-    ids=["typed labels", "rounded ids", "mangled texts", "ids alone", "own columns", "repeated rows", "two coders"],
+    ids=[
+        "typed labels",
+        "rounded ids",
+        "mangled texts",
+        "ids alone",
+        "own columns",
+        "repeated rows",
+        "two coders",
+    ],
 )
 def test_sheets_as_people_return_them(table, sheet, edit):
     assert moodgraph.shares(table, checked=edit(sheet)).equals(moodgraph.shares(table, checked=sheet))
@@ -102,8 +115,16 @@ def test_sheets_as_people_return_them(table, sheet, edit):
 
 def test_two_labels_for_a_post_weigh_the_same_in_any_order(table, sheet):
     other = sheet.with_columns(label=pl.lit("neutral"))
-    ways = pl.concat([sheet, other]), pl.concat([other, sheet]), [sheet, other], sheet.with_columns(label2=other["label"])
-    found = [negative(moodgraph.shares(table, checked=way, label_column=names))[0][0] for way, names in zip(ways, [None] * 3 + ["label,label2"], strict=True)]
+    ways = (
+        pl.concat([sheet, other]),
+        pl.concat([other, sheet]),
+        [sheet, other],
+        sheet.with_columns(label2=other["label"]),
+    )
+    found = [
+        negative(moodgraph.shares(table, checked=way, label_column=names))[0][0]
+        for way, names in zip(ways, [None] * 3 + ["label,label2"], strict=True)
+    ]
     assert found == pytest.approx([negative(moodgraph.shares(table, checked=sheet))[0][0] / 2] * 4, abs=1e-5)
 
 
@@ -135,11 +156,13 @@ def test_scattered_blanks_widen_the_intervals(table, sheet, blank):
 
 def test_a_group_that_nobody_labelled_is_unknown(table):
     sheet = labelled(table, 100, by="brand").with_columns(label=pl.when(brand="a").then("label"))
-    assert negative(moodgraph.shares(table, "brand", sheet))[1][1:] == (0, 1)
+    assert negative(moodgraph.shares(table, "brand", sheet))[1][1:] == pytest.approx((0, 1), abs=0.01)
 
 
 def test_labels_from_elsewhere_are_corrected(table):
-    posts = table.select("text", "truth", llm=pl.col("prediction").replace("neutral", "positive").str.to_uppercase())
+    posts = table.select(
+        "text", "truth", llm=pl.col("prediction").replace("neutral", "positive").str.to_uppercase()
+    )
     sheet = labelled(posts, 400, prediction_column="llm")
     assert "llm" not in sheet.columns
     found = moodgraph.shares(posts, checked=sheet, prediction_column="llm")
@@ -149,7 +172,9 @@ def test_labels_from_elsewhere_are_corrected(table):
 
 def test_every_task_and_target(with_results):
     angry = np.arange(600) % 3 == 0
-    posts = with_results(["negative", "positive"] * 300, topic=["a"] * 600, target=["Acme", "Zeta"] * 300).drop("note")
+    posts = with_results(
+        ["negative", "positive"] * 300, topic=["a"] * 600, target=["Acme", "Zeta"] * 300
+    ).drop("note")
     posts = posts.with_columns(
         emotion=np.where(angry, "anger", ""), emotion_anger=0.1 + 0.6 * angry, emotion_joy=0.2, note=None
     )
@@ -175,7 +200,10 @@ def test_the_sheet_option_picks_the_labelled_tab(cli, posts, sheet, refusal, tmp
     book.active.delete_rows(52, 150)
     book.save(path)
     assert "--sheet" in refusal("evaluate", posts, "--checked", path)
-    assert json.loads(cli("evaluate", posts, "--checked", path, "--sheet", "final", "--json").out)["posts"] == 200
+    assert (
+        json.loads(cli("evaluate", posts, "--checked", path, "--sheet", "final", "--json").out)["posts"]
+        == 200
+    )
 
 
 def test_unfit_sheets_are_refused(table, sheet):

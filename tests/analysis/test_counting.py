@@ -1,7 +1,6 @@
 """Which posts count, and what may be claimed of them."""
 
 import numpy as np
-import polars as pl
 import pytest
 
 import moodgraph
@@ -21,7 +20,15 @@ def test_many_people_saying_the_same_are_many_opinions(with_results):
 
 
 def test_reposts_and_an_authors_repeats_do_not_count(with_results):
-    texts = ["Bad day", "RT @ann: Bad day", "rt @bob: so bad", "Shared", "bad  DAY! https://t.co/x", "Bad day", "@ann ?"]
+    texts = [
+        "Bad day",
+        "RT @ann: Bad day",
+        "rt @bob: so bad",
+        "Shared",
+        "bad  DAY! https://t.co/x",
+        "Bad day",
+        "@ann ?",
+    ]
     kinds, authors = ["post", "post", None, "retweet", "post", "reply", "post"], [*"abcd", "@A", "e", "f"]
     [found] = scored_posts(with_results([NEG] * 5 + [POS, NEU], text=texts, kind=kinds, author=authors))
     assert (found.rows, len(found.posts), found.reposts, found.duplicates) == (7, 2, 3, 1)
@@ -30,7 +37,15 @@ def test_reposts_and_an_authors_repeats_do_not_count(with_results):
 
 
 def test_posts_to_different_handles_differ(with_results):
-    texts = ["@a is great", "@b is great", "@a beats @b", "@b beats @a", f"@a {SLOGAN}", f"@b {SLOGAN}", "@A is great!"]
+    texts = [
+        "@a is great",
+        "@b is great",
+        "@a beats @b",
+        "@b beats @a",
+        f"@a {SLOGAN}",
+        f"@b {SLOGAN}",
+        "@A is great!",
+    ]
     [found] = scored_posts(with_results([POS] * 7, text=texts, author=["ann"] * 7))
     assert found.duplicates == 1
 
@@ -41,7 +56,13 @@ def test_a_copied_campaign_counts_once_and_is_a_finding(with_results):
     [found] = scored_posts(posts)
     assert len(found.posts) == 2
     [campaign] = found.campaigns
-    assert [campaign[key] for key in ("text", "posts", "authors", "counted", "prediction")] == [SLOGAN, 40, 40, 1, NEG]
+    assert [campaign[key] for key in ("text", "posts", "authors", "counted", "prediction")] == [
+        SLOGAN,
+        40,
+        40,
+        1,
+        NEG,
+    ]
 
 
 @pytest.mark.parametrize("column", ["created_at", "brand"])
@@ -58,8 +79,13 @@ def steady_posts(with_results, random, posts_each):
     authors = np.arange(1200) // posts_each
     leanings = random.dirichlet([1.5, 1, 1], authors.max() + 1)[authors]
     labels = np.array(LABELS)[(random.random((1200, 1)) > leanings.cumsum(axis=1)[:, :2]).sum(axis=1)]
-    columns = {name: random.integers(size, size=1200)[authors] for name, size in [("shop", 8), ("tag", 20), ("day", 15)]}
-    return scored_posts(with_results(labels, author=[f"u{n}" for n in authors], **columns), keep=list(columns))[0]
+    columns = {
+        name: random.integers(size, size=1200)[authors]
+        for name, size in [("shop", 8), ("tag", 20), ("day", 15)]
+    }
+    return scored_posts(
+        with_results(labels, author=[f"u{n}" for n in authors], **columns), keep=list(columns)
+    )[0]
 
 
 @pytest.mark.parametrize("posts_each", [1, 12])
@@ -67,8 +93,12 @@ def test_chance_is_rarely_a_claim(with_results, posts_each):
     random, claims = np.random.default_rng(0), []
     for _ in range(60):
         scored = steady_posts(with_results, random, posts_each)
-        groups = clear_differences(scored, {name: members_of(scored.column(name)) for name in ("shop", "tag")})
-        claims.append(bool(groups or period_shifts(scored, np.arange(1200), scored.column("day").to_numpy(), 15)))
+        groups = clear_differences(
+            scored, {name: members_of(scored.column(name)) for name in ("shop", "tag")}
+        )
+        claims.append(
+            bool(groups or period_shifts(scored, np.arange(1200), scored.column("day").to_numpy(), 15))
+        )
     assert np.mean(claims) <= 0.05
 
 

@@ -13,12 +13,18 @@ TEXTS, LABELS = ["I love it, wonderful", "I hate it, awful"] * 5, ["positive", "
 def test_columns_and_tables_give_the_same():
     found = moodgraph.evaluate(TEXTS, LABELS)
     table = pl.DataFrame({"body": TEXTS, "mine": LABELS})
-    assert found == moodgraph.evaluate(table.to_pandas(), label_column="mine") == moodgraph.evaluate(table, "mine")
+    assert (
+        found
+        == moodgraph.evaluate(table.to_pandas(), label_column="mine")
+        == moodgraph.evaluate(table, "mine")
+    )
     assert "100.0%  72.2% to 100.0%" in repr(found)
 
 
 def test_a_scored_file_is_measured_by_its_own_predictions(cli, with_results, tmp_path):
-    with_results(LABELS[::-1], text=TEXTS, p_value=[0.5] * 10, sentiment=LABELS).write_csv(path := tmp_path / "s.csv")
+    with_results(LABELS[::-1], text=TEXTS, p_value=[0.5] * 10, sentiment=LABELS).write_csv(
+        path := tmp_path / "s.csv"
+    )
     own, named = cli("evaluate", path, "--json"), cli("evaluate", path, "--json", "-m", "fast")
     assert [json.loads(run.out)["accuracy"] for run in (own, named)] == [0, 1]
     assert json.loads(own.out)["labels"] == ["negative", "neutral", "positive"]
@@ -53,7 +59,11 @@ def test_marks_of_doubt_are_reported_and_not_measured():
 
 def test_several_labels_to_a_post():
     table = pl.DataFrame(
-        {"text": TEXTS[:4], "label": ["anger;fear", "", "fear", "joy"], "llm": ["fear;anger", "", "anger", "joy"]}
+        {
+            "text": TEXTS[:4],
+            "label": ["anger;fear", "", "fear", "joy"],
+            "llm": ["fear;anger", "", "anger", "joy"],
+        }
     )
     found = moodgraph.evaluate(table, prediction_column="llm")
     assert (found["posts"], found["accuracy"], found["micro_f1"]) == (4, 0.75, 0.75)
@@ -61,7 +71,9 @@ def test_several_labels_to_a_post():
 
 
 def test_coders_are_weighed_equally():
-    rows = pl.DataFrame({"text": TEXTS[:2] + TEXTS[:1], "label": ["positive", "negative", "neutral"], "coder": [*"aab"]})
+    rows = pl.DataFrame(
+        {"text": TEXTS[:2] + TEXTS[:1], "label": ["positive", "negative", "neutral"], "coder": [*"aab"]}
+    )
     columns = pl.DataFrame({"text": TEXTS[:2], "coder1": LABELS[:2], "coder2": ["neutral", None]})
     for found in moodgraph.evaluate(rows), moodgraph.evaluate(columns, label_column=["coder1", "coder2"]):
         assert (found["posts"], found["accuracy"]) == (2, 0.75)

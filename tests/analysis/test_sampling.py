@@ -2,7 +2,6 @@ from collections import Counter
 
 import polars as pl
 import pytest
-import xlsxwriter
 from openpyxl import load_workbook
 
 import moodgraph
@@ -18,11 +17,15 @@ def test_the_sheet_is_blind_and_repeatable(cli, posts):
     sheet = pl.read_csv(first.encode(), infer_schema=False)
     assert sheet.columns == ["text", "label", "sample", "id", "created_at", "kind", "brand", "truth"]
     assert (sheet["text"].n_unique(), sheet["label"].null_count()) == (20, 20)
-    assert sheet["text"].equals(moodgraph.sample(pl.read_csv(posts, infer_schema=False).reverse(), 20, seed=1)["text"])
+    assert sheet["text"].equals(
+        moodgraph.sample(pl.read_csv(posts, infer_schema=False).reverse(), 20, seed=1)["text"]
+    )
 
 
 def test_only_opinions_are_drawn_and_old_labels_are_kept_aside(cli, tmp_path):
-    (tmp_path / "p.csv").write_text("text,Label,user\nGood,a,x\ngood!,a,x\nRT @ann: hi,b,y\n,c,y\nBad day,d,z\n")
+    (tmp_path / "p.csv").write_text(
+        "text,Label,user\nGood,a,x\ngood!,a,x\nRT @ann: hi,b,y\n,c,y\nBad day,d,z\n"
+    )
     run = cli("sample", tmp_path / "p.csv", "-n", 50)
     assert sorted(pl.read_csv(run.out.encode())["input_Label"]) == ["a", "d"]
     assert "2 of 2" in run.err
@@ -53,7 +56,9 @@ def test_a_target_gets_the_posts_that_name_it():
     posts = pl.DataFrame({"text": ["Acme is fine", "@zeta_help beats acme", "no name here"]})
     sheet = moodgraph.sample(posts, 10, target=["Acme", "Zeta=@zeta_help"])
     assert sorted(sheet.select("target", pl.col("text").str.head(4)).rows()) == [
-        ("Acme", "@zet"), ("Acme", "Acme"), ("Zeta", "@zet")
+        ("Acme", "@zet"),
+        ("Acme", "Acme"),
+        ("Zeta", "@zet"),
     ]
 
 

@@ -15,7 +15,9 @@ def population(size, skill, rates=(0.6, 0.25, 0.15), seed=0):
 
 def labelled(truth, rows, weights=None, skipped=None):
     skipped = np.zeros(len(rows), bool) if skipped is None else skipped
-    return Labelled(rows, truth[rows] * ~skipped[:, None], np.ones(len(rows)) if weights is None else weights, skipped)
+    return Labelled(
+        rows, truth[rows] * ~skipped[:, None], np.ones(len(rows)) if weights is None else weights, skipped
+    )
 
 
 def covers(found, truth):
@@ -61,7 +63,10 @@ def test_intervals_cover_the_truth(skill, rates, size, widest):
     for seed in range(500):
         truth, probabilities = population(max(10 * size, 500), skill, rates, seed)
         sample = labelled(truth, np.arange(size))
-        found = [each.overall().interval() for each in (Estimator(probabilities, None, sample), labels_alone(sample))]
+        found = [
+            each.overall().interval()
+            for each in (Estimator(probabilities, None, sample), labels_alone(sample))
+        ]
         covered.append([covers(each, np.array(rates)) for each in found])
         widths.append([each.high - each.low for each in found])
     assert np.mean(covered, axis=0).min() >= 0.93
@@ -120,7 +125,11 @@ def test_a_class_that_the_sample_lacks_keeps_an_interval():
 def test_groups_without_labels_or_posts():
     truth, probabilities = population(2000, 3)
     posts = np.arange(2000)
-    found = Estimator(probabilities, sample=labelled(truth, posts[:200])).within(posts, posts // 1000, 3).interval()
+    found = (
+        Estimator(probabilities, sample=labelled(truth, posts[:200]))
+        .within(posts, posts // 1000, 3)
+        .interval()
+    )
     assert found.value[1] == pytest.approx(truth[1000:].mean(axis=0), abs=0.05)
     assert [*found.low[1], *found.high[1]] == pytest.approx([0] * 3 + [1] * 3)
     assert np.isnan(np.array(found)[:, 2]).all()

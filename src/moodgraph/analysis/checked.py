@@ -43,7 +43,9 @@ def refuse_training_posts(model: Model | None, texts: pl.Series, notices: Notice
     notices.count("Labelled posts with the same text as a training post", int(known.sum()))
 
 
-def measured(task: TaskLabels, posts: pl.DataFrame, rows: Ints, truth: Flags, weights: Floats) -> dict[str, Any]:
+def measured(
+    task: TaskLabels, posts: pl.DataFrame, rows: Ints, truth: Flags, weights: Floats
+) -> dict[str, Any]:
     """How well the predictions match `truth`, [labels given, labels]. Each is for a post of `rows`.
 
     `weights` has one for each of the `posts`, which the coders of that post share equally.
@@ -51,9 +53,14 @@ def measured(task: TaskLabels, posts: pl.DataFrame, rows: Ints, truth: Flags, we
     coders = np.bincount(rows, minlength=len(posts))
     own = weights[coders > 0]
     worth = weights[rows] / coders[rows] * own.sum() / (own @ own)
-    predicted, probabilities = predicted_flags(posts, len(task.labels))[rows], posts["probabilities"].to_numpy()[rows]
+    predicted, probabilities = (
+        predicted_flags(posts, len(task.labels))[rows],
+        posts["probabilities"].to_numpy()[rows],
+    )
     if task.any_of:
-        figures = measure_any_of(truth, predicted, task.labels, probabilities if task.has_probabilities else None, worth)
+        figures = measure_any_of(
+            truth, predicted, task.labels, probabilities if task.has_probabilities else None, worth
+        )
     else:
         classes = truth.argmax(axis=1)
         figures = measure(classes, probabilities, task.labels, worth) if task.has_probabilities else {}
@@ -78,9 +85,14 @@ def as_sample(lines: pl.DataFrame, rows: Ints, truth: Flags, notices: Notices) -
     return Labelled(drawn["row"].to_numpy().astype(np.int64), outcomes, drawn["weight"].to_numpy(), skipped)
 
 
-def with_labels_seen(task: TaskLabels, posts: pl.DataFrame, given: pl.DataFrame, notices: Notices) -> tuple[TaskLabels, pl.DataFrame]:
+def with_labels_seen(
+    task: TaskLabels, posts: pl.DataFrame, given: pl.DataFrame, notices: Notices
+) -> tuple[TaskLabels, pl.DataFrame]:
     """A column of predictions need not use every label, so it gains the others that the coders gave."""
-    seen, known = given["labels"].explode(empty_as_null=True).drop_nulls().unique().sort(), set(map(label_key, task.labels))
+    seen, known = (
+        given["labels"].explode(empty_as_null=True).drop_nulls().unique().sort(),
+        set(map(label_key, task.labels)),
+    )
     new = [label for label in seen if label_key(label) not in known]
     if task.has_probabilities or len(new) in (0, len(seen)):
         return task, posts
@@ -104,7 +116,9 @@ def _check_design(sheet: Sheet, lines: pl.DataFrame, scored: ScoredPosts) -> Non
             "another question. Give the same `target` or `target_column` here as to `moodgraph sample`."
         )
     if has_target and not sheet.identities[TARGET].count() and scored.posts[TARGET].n_unique() > 1:
-        raise InputError("The checked sheet does not say which target each label is for. Add a column named target.")
+        raise InputError(
+            "The checked sheet does not say which target each label is for. Add a column named target."
+        )
     covered = min(lines.drop_nulls("population")["covered"], default=len(scored.posts))
     if covered < len(scored.posts):
         raise InputError(
@@ -126,8 +140,14 @@ def _check_found(lines: pl.DataFrame, labelled: int, part: float) -> None:
 
 def _check_random(sample: Labelled, probabilities: Floats) -> None:
     # The confidence shows an uncertain sample that has lost its mark; the probabilities, a hand-picked one.
-    traits, weights = np.column_stack([probabilities, probabilities.max(axis=1)]), sample.weights / sample.weights.sum()
-    gaps, noise = weights @ traits[sample.rows] - traits.mean(axis=0), traits.std(axis=0) * np.linalg.norm(weights)
+    traits, weights = (
+        np.column_stack([probabilities, probabilities.max(axis=1)]),
+        sample.weights / sample.weights.sum(),
+    )
+    gaps, noise = (
+        weights @ traits[sample.rows] - traits.mean(axis=0),
+        traits.std(axis=0) * np.linalg.norm(weights),
+    )
     # The second term allows for one rare post, which can move the mean of a small sample a long way.
     if (abs(gaps) > _STANDARD_ERRORS * noise + weights.max()).any():
         raise InputError(
@@ -144,7 +164,9 @@ def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None
     if sheet is None:
         return scored
     notices = notices or Notices()
-    cells = sheet.labels(sheet.cells(scored.task, scored.is_first_task, notices), scored.labels, scored.any_of, notices)
+    cells = sheet.labels(
+        sheet.cells(scored.task, scored.is_first_task, notices), scored.labels, scored.any_of, notices
+    )
     if not scored.is_first_task and not cells["filled"].any():
         return scored
     lines, given = sheet.drawn(cells)
@@ -165,9 +187,11 @@ def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None
     _check_found(lines, len(np.unique(found)), part)
     sample = as_sample(lines.drop_nulls("row"), found, truth, notices)
     _check_random(sample, scored.probabilities)
-    refuse_training_posts(scored.model, posts["text"][np.unique(found)], notices)
+    refuse_training_posts(scored.scored_by, posts["text"][np.unique(found)], notices)
 
-    figures = measured(task, posts[sample.rows], np.searchsorted(sample.rows, found), truth, sample.weights) | {
+    figures = measured(
+        task, posts[sample.rows], np.searchsorted(sample.rows, found), truth, sample.weights
+    ) | {
         "unlabelled": len(sheet.marks) - count,
         "skipped": int(sample.skipped.sum()),
         "unmatched": given.filter(rows.is_null())["line"].n_unique(),
@@ -175,7 +199,9 @@ def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None
         "drawn_by_sample": not lines["population"].has_nulls(),
     }
     with_repeats = np.pad(scored.with_repeats, (0, len(task.labels) - len(scored.labels)))
-    return replace(scored, labels=task.labels, posts=posts, with_repeats=with_repeats, checked=Checked(sample, figures))
+    return replace(
+        scored, labels=task.labels, posts=posts, with_repeats=with_repeats, checked=Checked(sample, figures)
+    )
 
 
 def checked_posts(
@@ -191,7 +217,9 @@ def checked_posts(
 ) -> list[ScoredPosts]:
     """`scored_posts`, and then `with_sheet` for each task unless `checked` is None."""
     if checked is None and (label_column is not None or (label_map and scoring.prediction_column is None)):
-        raise InputError("`label_column` and `label_map` describe a checked sheet. Give `checked`, or leave them out.")
+        raise InputError(
+            "`label_column` and `label_map` describe a checked sheet. Give `checked`, or leave them out."
+        )
     sheet = None if checked is None else read_sheet(checked, reading, notices, label_column, label_map)
     reading = sheet.reading_for(posts) if sheet else reading
     tasks = scored_posts(posts, replace(scoring, label_map=label_map), reading, notices, keep, verbose)
@@ -207,6 +235,8 @@ def share_figures(scored: ScoredPosts, sheet: Sheet | None = None) -> dict[str, 
         estimators |= {"corrected": scored.estimator, "labelled": alone}
     columns: dict[str, Any] = {"label": scored.labels, "posts": scored.predicted.sum(axis=0)}
     for name, estimator in estimators.items():
-        columns |= {title: cells[0].round(9) for title, cells in estimator.overall().interval().columns(name).items()}
+        columns |= {
+            title: cells[0].round(9) for title, cells in estimator.overall().interval().columns(name).items()
+        }
     shares = pl.DataFrame(columns | {"with_repeats": scored.with_repeats}).to_dicts()
     return {"shares": shares} | ({"checked": scored.checked.figures} if scored.checked else {})

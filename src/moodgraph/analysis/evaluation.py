@@ -35,8 +35,17 @@ from moodgraph.scoring.results import NOTE, TARGET
 from moodgraph.scoring.targets import TargetOption
 from moodgraph.stats.prediction_powered import labels_alone
 
-_TITLES = {"accuracy": "accuracy", "macro_recall": "macro recall", "macro_f1": "macro F1", "micro_f1": "micro F1"}
-_SHARES = {"model": "model's share", "labelled": "labels alone (95% interval)", "corrected": "corrected (95% interval)"}
+_TITLES = {
+    "accuracy": "accuracy",
+    "macro_recall": "macro recall",
+    "macro_f1": "macro F1",
+    "micro_f1": "micro F1",
+}
+_SHARES = {
+    "model": "model's share",
+    "labelled": "labels alone (95% interval)",
+    "corrected": "corrected (95% interval)",
+}
 _LINE = "line in input"
 
 
@@ -81,7 +90,11 @@ class Evaluation(Figures):
 
     def tables(self) -> list[Table]:
         tasks = self.by_task()
-        return [table for name, figures in tasks.items() for table in _task_tables(figures, name * (len(tasks) > 1))]
+        return [
+            table
+            for name, figures in tasks.items()
+            for table in _task_tables(figures, name * (len(tasks) > 1))
+        ]
 
 
 def _on_task(
@@ -103,13 +116,20 @@ def _on_task(
     refuse_training_posts(model, posts["text"][np.unique(rows[scored])], notices)
     [table] = sheet.tables.values()
     items = item_numbers(table, posts["text"], cells["coder"].head(len(table))).to_numpy().astype(np.int64)
-    counts: dict[str, Any] = {"unlabelled": len(posts) - len(np.unique(rows)), "unscored": len(np.unique(rows[~scored]))}
+    counts: dict[str, Any] = {
+        "unlabelled": len(posts) - len(np.unique(rows)),
+        "unscored": len(np.unique(rows[~scored])),
+    }
     weights = np.ones(len(posts))
     if lines is not None and len(rows):
         lines = lines.with_columns(row=items[lines["line"].to_numpy()])
         sample = as_sample(lines, items[rows], truth, notices)
         weights[sample.rows] = sample.weights
-        alone = labels_alone(sample, author_clusters(sheet.identities["author"]), not task.any_of).overall().interval()
+        alone = (
+            labels_alone(sample, author_clusters(sheet.identities["author"]), not task.any_of)
+            .overall()
+            .interval()
+        )
         shares = {name: ends[0].round(9) for name, ends in alone.columns("labelled").items()}
         counts["shares"] = pl.DataFrame({"label": task.labels} | shares).to_dicts()
     return measured(task, posts, items[rows[scored]], truth[scored], weights) | counts
@@ -121,13 +141,17 @@ def _for_own_targets(rows: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
         raise InputError("One label cannot be for several targets. Give one `target`, or a `target_column`.")
     own = as_strings(table[TARGET]).str.strip_chars().str.to_lowercase().gather(rows[_LINE])
     is_own = pl.col(TARGET).str.to_lowercase().eq_missing(own)
-    rows = rows.with_columns(is_own=is_own).sort(_LINE, "is_own", descending=[False, True], maintain_order=True)
+    rows = rows.with_columns(is_own=is_own).sort(
+        _LINE, "is_own", descending=[False, True], maintain_order=True
+    )
     if not (rows := rows.unique(_LINE, keep="first", maintain_order=True))["is_own"].all():
         raise InputError("Some labels are for a target that was not given. Add it to `target`.")
     return rows.drop("is_own")
 
 
-def _on_labelled(sheet: Sheet, texts: pl.Series, scoring: Scoring, notices: Notices) -> tuple[list[dict[str, Any]], str]:
+def _on_labelled(
+    sheet: Sheet, texts: pl.Series, scoring: Scoring, notices: Notices
+) -> tuple[list[dict[str, Any]], str]:
     [(name, table)] = sheet.tables.items()
     if (read_marks(table)["noun"] == "pairs").any() and not scoring.has_target:
         scoring = replace(scoring, target_column=TARGET)
@@ -138,8 +162,13 @@ def _on_labelled(sheet: Sheet, texts: pl.Series, scoring: Scoring, notices: Noti
     rows = predictor(frame, frame.select("text", pl.row_index(_LINE)), None)
     rows = _for_own_targets(rows, table) if len(rows) > len(table) else rows
     if predictor.source == "column":
-        if sheet.label_column is not None and find_column(table, "label", str(sheet.label_column), False) in predictor.columns:
-            raise InputError("`label_column` and `prediction_column` name one column. Name two different ones.")
+        if (
+            sheet.label_column is not None
+            and find_column(table, "label", str(sheet.label_column), False) in predictor.columns
+        ):
+            raise InputError(
+                "`label_column` and `prediction_column` name one column. Name two different ones."
+            )
         sheet = replace(sheet, tables={name: table.drop(predictor.columns)})
     if scoring.target_column is not None and sheet.label_column is None:
         sheet = replace(sheet, not_labels=(str(find_column(table, TARGET, scoring.target_column)),))
@@ -152,7 +181,9 @@ def _on_labelled(sheet: Sheet, texts: pl.Series, scoring: Scoring, notices: Noti
     return found, predictor.source
 
 
-def _labelled_table(texts: Any, labels: Any, reading: ReadOptions, notices: Notices) -> tuple[str, pl.DataFrame, pl.Series]:
+def _labelled_table(
+    texts: Any, labels: Any, reading: ReadOptions, notices: Notices
+) -> tuple[str, pl.DataFrame, pl.Series]:
     """The table's name, its rows and their texts."""
     if labels is not None:
         if getattr(texts, "ndim", 1) < 2 and not isinstance(texts, pl.DataFrame):
@@ -198,7 +229,10 @@ def evaluate(
         labels, label_column = None, labels
     if labels is not None and (checked is not None or label_column is not None):
         raise InputError("`labels` has no effect with `checked` or `label_column`. Give one of them.")
-    scoring, verbose = Scoring(model, tasks, target, target_column, prediction_column, label_map), options.pop("verbose", False)
+    scoring, verbose = (
+        Scoring(model, tasks, target, target_column, prediction_column, label_map),
+        options.pop("verbose", False),
+    )
     with or_warnings(options.pop("notices", None)) as notices:
         reading = ReadOptions.of(**options)
         if checked is None:
@@ -206,10 +240,19 @@ def evaluate(
             sheet = Sheet({name: table}, reading, label_column if labels is None else "label", label_map)
             found, source = _on_labelled(sheet, cells, scoring, notices)
         else:
-            posts = checked_posts(texts, checked, scoring, reading, notices, (), label_column, label_map, verbose)
+            posts = checked_posts(
+                texts, checked, scoring, reading, notices, (), label_column, label_map, verbose
+            )
             found, source = [], posts[0].source
             for scored in posts:
                 if "checked" in (each := share_figures(scored)):
-                    found.append({"task": scored.task, **each["checked"], "population": len(scored.posts), "shares": each["shares"]})
+                    found.append(
+                        {
+                            "task": scored.task,
+                            **each["checked"],
+                            "population": len(scored.posts),
+                            "shares": each["shares"],
+                        }
+                    )
     others = {figures["task"]: figures for figures in found[1:]}
     return Evaluation(found[0] | {"source": source} | ({"tasks": others} if others else {}))

@@ -18,14 +18,19 @@ Rows = list[dict[str, Any]]
 
 BLANK = "(blank)"
 MOST_GROUPS = 500  # the largest; a page shows fewer
-_COMPARED_GROUPS, _COMPARED_POSTS = 25, 30  # a claim is about the largest groups, if they have this many posts
+_COMPARED_GROUPS, _COMPARED_POSTS = (
+    25,
+    30,
+)  # a claim is about the largest groups, if they have this many posts
 _SMALLEST_GAP = 0.05
 _FALSE_CLAIMS = 0.02
 
 
 def class_counts(scored: ScoredPosts, posts: Ints, groups: Ints, size: int) -> Ints:
     """[groups, labels]. Post `posts[i]` is in group `groups[i]`; a post may be in several."""
-    return np.column_stack([np.bincount(groups[flags[posts]], minlength=size) for flags in scored.predicted.T])
+    return np.column_stack(
+        [np.bincount(groups[flags[posts]], minlength=size) for flags in scored.predicted.T]
+    )
 
 
 def estimate_shares(scored: ScoredPosts, posts: Ints, groups: Ints, size: int) -> Estimate:
@@ -44,9 +49,15 @@ def group_shares(scored: ScoredPosts, posts: Ints, groups: Ints, names: pl.Serie
     counts, kinds = {"posts": sizes}, dict(zip(["share", "low", "high"], shares, strict=True))
     if scored.checked:
         sample = scored.checked.sample
-        counts["checked"] = np.bincount(groups[np.isin(posts, sample.rows[~sample.skipped])], minlength=len(names))
+        counts["checked"] = np.bincount(
+            groups[np.isin(posts, sample.rows[~sample.skipped])], minlength=len(names)
+        )
         kinds["model"] = class_counts(scored, posts, groups, len(names)) / divisor[:, None]
-    means = {f"{kind}_{label}": cells[:, place] for kind, cells in kinds.items() for place, label in enumerate(scored.labels)}
+    means = {
+        f"{kind}_{label}": cells[:, place]
+        for kind, cells in kinds.items()
+        for place, label in enumerate(scored.labels)
+    }
     if scored.checked and (poles := polar_labels(scored.labels)):
         means["polarity"] = shares.value[:, poles[0]] - shares.value[:, poles[1]]
     elif scored.polarity is not None:
@@ -56,7 +67,12 @@ def group_shares(scored: ScoredPosts, posts: Ints, groups: Ints, names: pl.Serie
 
 
 def pair_differences(
-    scored: ScoredPosts, posts: Ints, groups: Ints, size: int, risk: float = 0.05, names: pl.Series | None = None
+    scored: ScoredPosts,
+    posts: Ints,
+    groups: Ints,
+    size: int,
+    risk: float = 0.05,
+    names: pl.Series | None = None,
 ) -> pl.DataFrame:
     """`first`, `second`, `label`, `difference`, `low` and `high`, for each pair of the groups that have posts.
 
@@ -64,14 +80,19 @@ def pair_differences(
     """
     occupied = np.flatnonzero(np.bincount(groups, minlength=size))
     first, second = (occupied[side] for side in np.triu_indices(len(occupied), 1))
-    gaps = scored.estimator.within(posts, groups, size).differences(first, second, all_pairs_z(len(occupied), risk))
+    gaps = scored.estimator.within(posts, groups, size).differences(
+        first, second, all_pairs_z(len(occupied), risk)
+    )
     names = pl.Series(np.arange(size)) if names is None else names
     return pl.DataFrame(
         {
             "first": names.gather(first.repeat(len(scored.labels))),
             "second": names.gather(second.repeat(len(scored.labels))),
             "label": pl.Series(scored.labels * len(first), dtype=pl.String),
-            **{name: cells.ravel().round(6) for name, cells in zip(["difference", "low", "high"], gaps, strict=True)},
+            **{
+                name: cells.ravel().round(6)
+                for name, cells in zip(["difference", "low", "high"], gaps, strict=True)
+            },
         }
     )
 
@@ -159,14 +180,24 @@ def clear_differences(scored: ScoredPosts, breakdowns: Mapping[Any, pl.DataFrame
         if low > 0 and gap >= _SMALLEST_GAP:
             highest, lowest = int(first[pair]), int(second[pair])
             claims.append(
-                {"name": name, "label": scored.labels[label], "highest": names[highest], "lowest": names[lowest]}
-                | {"highest_share": float(found.value[highest, label]), "lowest_share": float(found.value[lowest, label])}
+                {
+                    "name": name,
+                    "label": scored.labels[label],
+                    "highest": names[highest],
+                    "lowest": names[lowest],
+                }
+                | {
+                    "highest_share": float(found.value[highest, label]),
+                    "lowest_share": float(found.value[lowest, label]),
+                }
                 | {"difference": gap, "low": low, "high": high}
             )
     return sorted(claims, key=lambda claim: -claim["low"])
 
 
-def _cuts_across_authors(scored: ScoredPosts, posts: Ints, periods: Ints, cuts: list[int], size: int) -> list[int]:
+def _cuts_across_authors(
+    scored: ScoredPosts, posts: Ints, periods: Ints, cuts: list[int], size: int
+) -> list[int]:
     """Without the shifts that a few authors' many posts could explain."""
     z = two_sided_z(FALSE_ALARMS / size)
     while cuts and scored.counting.clusters is not None:
@@ -192,7 +223,9 @@ def period_shifts(scored: ScoredPosts, posts: Ints, periods: Ints, size: int) ->
     cuts = _cuts_across_authors(scored, posts, periods, [shift[0] for shift in find_shifts(counts)], size)
     stretches = np.searchsorted(cuts, periods, "right")
     sizes = np.bincount(stretches, minlength=len(cuts) + 1)
-    moves = np.diff(class_counts(scored, posts, stretches, len(sizes)) / np.maximum(sizes, 1)[:, None], axis=0)
+    moves = np.diff(
+        class_counts(scored, posts, stretches, len(sizes)) / np.maximum(sizes, 1)[:, None], axis=0
+    )
     levels = estimate_shares(scored, posts, stretches, len(sizes)).value if cuts else moves
     shifts = []
     for place, period in enumerate(cuts):

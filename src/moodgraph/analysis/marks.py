@@ -27,13 +27,19 @@ def random_design(population: int, has_target: bool, by: list[str]) -> pl.Expr:
     """The start of each mark, for rows with a `stratum` and its `stratum_size`."""
     design = pl.lit(f"random, from {population} {'pairs' if has_target else 'posts'}")
     names = pl.lit(" and ".join(map(plain, by)))
-    return pl.format("{} ({} in group {} by {})", design, "stratum_size", pl.col("stratum") + 1, names) if by else design
+    return (
+        pl.format("{} ({} in group {} by {})", design, "stratum_size", pl.col("stratum") + 1, names)
+        if by
+        else design
+    )
 
 
 def with_draw(sheet: pl.DataFrame, draw: str) -> pl.DataFrame:
     """Each mark ends in its row's number and the name of the draw."""
     design = pl.col(MARKS).str.replace(r", row \d+ of draw \w+$", "")
-    return sheet.with_columns(pl.format("{}, row {} of draw {}", design, pl.row_index() + 1, pl.lit(draw)).alias(MARKS))
+    return sheet.with_columns(
+        pl.format("{}, row {} of draw {}", design, pl.row_index() + 1, pl.lit(draw)).alias(MARKS)
+    )
 
 
 def marks_column(table: pl.DataFrame) -> str | None:
@@ -93,4 +99,10 @@ def write_sheet(
     check_untouched(path)
     with atomic_output(path) as temporary:
         write_table(sheet, temporary, (), raw_text, choices)
-        write_table(with_draw(sheet, checksum(read_table(temporary, notices=Notices()))), temporary, (), raw_text, choices)
+        write_table(
+            with_draw(sheet, checksum(read_table(temporary, notices=Notices()))),
+            temporary,
+            (),
+            raw_text,
+            choices,
+        )

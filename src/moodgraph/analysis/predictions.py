@@ -73,7 +73,9 @@ class _Source(NamedTuple):
 
     @classmethod
     def of(cls, task: TaskColumns) -> "_Source":
-        return cls(task.name, task.prediction, dict(zip(task.labels, task.probabilities, strict=True)), task.any_of)
+        return cls(
+            task.name, task.prediction, dict(zip(task.labels, task.probabilities, strict=True)), task.any_of
+        )
 
 
 def stored_results(table: pl.DataFrame) -> ResultColumns | None:
@@ -91,11 +93,17 @@ def _column_source(table: pl.DataFrame, named: str) -> _Source:
     seen = {label_key(label) for cell in cells for label in cell.split(SEPARATOR)}
     ours = column == "prediction" or "prediction" not in table.columns
     for prefix in f"{column}_", *["p_", "prob_"] * ours:
-        names = [name for name in table.columns if name.startswith(prefix) and not table[name].dtype.is_nested()]
+        names = [
+            name for name in table.columns if name.startswith(prefix) and not table[name].dtype.is_nested()
+        ]
         found = {name.removeprefix(prefix): name for name in names if as_numbers(table[name]).count()}
         used = {label: name for label, name in found.items() if label_key(label) in seen}
         if seen and seen == set(map(label_key, used)) and len(found) > 1:
-            totals = pl.DataFrame([as_numbers(table[name]) for name in found.values()]).drop_nulls().sum_horizontal()
+            totals = (
+                pl.DataFrame([as_numbers(table[name]) for name in found.values()])
+                .drop_nulls()
+                .sum_horizontal()
+            )
             return _Source(None, column, found if np.allclose(totals, 1, atol=0.02) else used, None)
     return _Source(None, column, {}, None)
 
@@ -142,14 +150,19 @@ class Predictor:
         self, work: Callable[[pl.DataFrame], pl.DataFrame], frames: Iterable[pl.DataFrame]
     ) -> Iterator[pl.DataFrame]:
         """`work` on all cores, in parts that suit the model if there is one."""
-        return self.model.over_frames(work, frames) if self.model else in_order(work, frames, default_threads())
+        return (
+            self.model.over_frames(work, frames) if self.model else in_order(work, frames, default_threads())
+        )
 
     def __call__(self, frame: pl.DataFrame, kept: pl.DataFrame, threads: int | None = 1) -> pl.DataFrame:
         """The posts' `kept` columns, once for each target, and then what `by_task` needs."""
         targets = None if self._target_column is None else as_strings(frame[self._target_column])
         results = frame
         if self.model and self.query:
-            results, kept = self.model.results(frame["text"], threads, self.query, targets), self.query.repeated(kept)
+            results, kept = (
+                self.model.results(frame["text"], threads, self.query, targets),
+                self.query.repeated(kept),
+            )
             targets = results[TARGET] if self.query.has_target else None
             if self.query.language and "lang" in kept.columns:
                 kept = kept.with_columns(pl.coalesce("lang", results[LANGUAGE]))
@@ -160,8 +173,12 @@ class Predictor:
         for place, source in enumerate(self._sources):
             columns.append(joined_labels(results[source.prediction]).alias(f"prediction {place}"))
             if source.probabilities:
-                numbers = np.column_stack([as_numbers(results[name]) for name in source.probabilities.values()])
-                columns.append(pl.Series(f"probabilities {place}", numbers, pl.Array(pl.Float64, numbers.shape[1])))
+                numbers = np.column_stack(
+                    [as_numbers(results[name]) for name in source.probabilities.values()]
+                )
+                columns.append(
+                    pl.Series(f"probabilities {place}", numbers, pl.Array(pl.Float64, numbers.shape[1]))
+                )
         if self.source == "stored" and NOTE in frame.columns:
             unscored = np.isnan(numbers[:, 0]) & notes.is_null().to_numpy()
             if (frame["text"].filter(unscored).str.strip_chars() != "").any():
@@ -180,7 +197,9 @@ class Predictor:
             note = pl.when(~pl.Series(answered)).then(pl.col(NOTE).fill_null(NO_PREDICTION))
             yield task, shared.with_columns(note.alias(NOTE), **columns)
 
-    def _read(self, source: _Source, cells: pl.Series, numbers: Any) -> tuple[TaskLabels, Any, dict[str, Any]]:
+    def _read(
+        self, source: _Source, cells: pl.Series, numbers: Any
+    ) -> tuple[TaskLabels, Any, dict[str, Any]]:
         labels, label_map = list(source.probabilities), self._label_map
         any_of = cells.str.contains(SEPARATOR).any() if source.any_of is None else source.any_of
         if any_of:
@@ -202,7 +221,9 @@ class Predictor:
             else:
                 classes = class_numbers(cells.fill_null(labels[0]), labels)
         except InputError:
-            raise InputError(f"These posts have a prediction with no column of probabilities. {_AFRESH}") from None
+            raise InputError(
+                f"These posts have a prediction with no column of probabilities. {_AFRESH}"
+            ) from None
         if numbers is None:
             numbers = flags * 1.0 if any_of else np.eye(len(labels))[classes]
         elif self.model is None:
@@ -214,7 +235,9 @@ class Predictor:
         }
         if any_of:
             columns["flags"] = pl.Series(flags, dtype=pl.Array(pl.Boolean, len(labels)))
-        task = TaskLabels(source.name or default_task_name(labels), labels, any_of, bool(source.probabilities))
+        task = TaskLabels(
+            source.name or default_task_name(labels), labels, any_of, bool(source.probabilities)
+        )
         return task, answered, columns
 
 
@@ -244,5 +267,7 @@ def _labels_seen(cells: pl.Series, column: str) -> list[str]:
 
 
 def _check_probabilities(numbers: Any, any_of: bool) -> None:
-    if not ((numbers >= 0) & (numbers <= 1)).all() or not (any_of or np.allclose(numbers.sum(axis=1), 1, atol=0.02)):
+    if not ((numbers >= 0) & (numbers <= 1)).all() or not (
+        any_of or np.allclose(numbers.sum(axis=1), 1, atol=0.02)
+    ):
         raise InputError(f"The probabilities in this scored file do not add up to 1 in every row. {_AFRESH}")

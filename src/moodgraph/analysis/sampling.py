@@ -75,7 +75,9 @@ def _with_targets(frame: pl.DataFrame, keys: pl.DataFrame, scoring: Scoring) -> 
     """A row for each post and target that it names. That takes no model."""
     if scoring.target is not None:
         return pl.concat(
-            keys.filter(target.named_in(frame["text"]).is_not_null()).with_columns(pl.lit(target.name).alias(TARGET))
+            keys.filter(target.named_in(frame["text"]).is_not_null()).with_columns(
+                pl.lit(target.name).alias(TARGET)
+            )
             for target in parse_targets(scoring.target)
         )
     if scoring.target_column is None:
@@ -96,7 +98,10 @@ def _candidates(
     if predictor is None:
         model = as_model(scoring.model)
         targets = () if scoring.model is None else (scoring.target, scoring.target_column)
-        tasks = [TaskLabels(task.name, list(task.labels), task.any_of, True) for task in model.query(scoring.tasks, *targets).tasks]
+        tasks = [
+            TaskLabels(task.name, list(task.labels), task.any_of, True)
+            for task in model.query(scoring.tasks, *targets).tasks
+        ]
         if not tasks:
             raise InputError("A sheet cannot be drawn for the language alone. Give `tasks` another task.")
         return pl.concat(in_order(keyed, frames, default_threads())), tasks
@@ -115,7 +120,9 @@ def _population(rows: pl.DataFrame, groups: list[str], needs_answer: bool, notic
     notices.leave_out("Posts without a prediction", len(worded) - len(answered))
     notices.leave_out(REPEATS, len(answered) - len(posts))
     if posts.is_empty():
-        raise InputError("There is no post to draw, reposts aside. Check the file, `text_column`, any filters and any target.")
+        raise InputError(
+            "There is no post to draw, reposts aside. Check the file, `text_column`, any filters and any target."
+        )
     return posts
 
 
@@ -124,7 +131,9 @@ def _with_strata(posts: pl.DataFrame, columns: list[str], size: int) -> pl.DataF
     if len(members) > len(posts):
         raise InputError("Some posts are in several groups. Give `by` a column with one value for each post.")
     if len(keys) > size:
-        raise InputError(f"There are {len(keys):,} groups, so {size:,} posts cannot cover them. Draw more, or change `by`.")
+        raise InputError(
+            f"There are {len(keys):,} groups, so {size:,} posts cannot cover them. Draw more, or change `by`."
+        )
     return posts.with_columns(stratum=groups, stratum_size=np.bincount(groups)[groups])
 
 
@@ -145,14 +154,27 @@ def _closeness(posts: pl.DataFrame, task: TaskLabels) -> pl.Series:
     return pl.Series(abs(probabilities - 0.5).min(axis=1) if task.any_of else margins(probabilities))
 
 
-def _sheet(posts: pl.DataFrame, drawn: pl.DataFrame, blanks: Sequence[str], hidden: Sequence[str]) -> pl.DataFrame:
+def _sheet(
+    posts: pl.DataFrame, drawn: pl.DataFrame, blanks: Sequence[str], hidden: Sequence[str]
+) -> pl.DataFrame:
     """Predictions are left out, since they would sway whoever labels."""
-    own = drawn.select(posts["text"], *[TARGET] * (TARGET in drawn.columns), *(pl.lit(None, pl.String).alias(name) for name in blanks), MARKS)
+    own = drawn.select(
+        posts["text"],
+        *[TARGET] * (TARGET in drawn.columns),
+        *(pl.lit(None, pl.String).alias(name) for name in blanks),
+        MARKS,
+    )
     others = [posts[name] for name in posts.columns if name not in ("text", *hidden) and posts[name].count()]
     if TARGET in own.columns:
-        others = [cells for cells in others if cells.name != TARGET or not as_strings(cells).str.strip_chars().equals(own[TARGET])]
+        others = [
+            cells
+            for cells in others
+            if cells.name != TARGET or not as_strings(cells).str.strip_chars().equals(own[TARGET])
+        ]
     is_taken = [plain(cells.name) in own.columns or is_coder_name(cells.name) for cells in others]
-    wanted = [f"input_{cells.name}" if taken else cells.name for cells, taken in zip(others, is_taken, strict=True)]
+    wanted = [
+        f"input_{cells.name}" if taken else cells.name for cells, taken in zip(others, is_taken, strict=True)
+    ]
     names = distinct([*own.columns, *wanted])[own.width :]
     sheet = own.hstack([cells.alias(name) for cells, name in zip(others, names, strict=True)])
     return with_draw(sheet, checksum(sheet))
@@ -181,10 +203,21 @@ def draw_sample(
     stream = stream_posts(posts, earlier.reading_for(posts) if earlier else reading, notices)
     first, frames = peek(posts_with_progress(stream, verbose))
     stored = stored_results(first)
-    is_reusable = stored is not None and scoring.model is None and scoring.tasks is None and (stored.target or not scoring.has_target)
-    needs_answer = uncertain or scoring.prediction_column is not None or bool(is_reusable and stored and stored.target)
+    is_reusable = (
+        stored is not None
+        and scoring.model is None
+        and scoring.tasks is None
+        and (stored.target or not scoring.has_target)
+    )
+    needs_answer = (
+        uncertain or scoring.prediction_column is not None or bool(is_reusable and stored and stored.target)
+    )
     predictor = Predictor(first, scoring) if needs_answer or is_reusable else None
-    hidden = [*(set(first.columns) - set(without_results(first).columns)), "prediction", *(predictor.columns if predictor else [])]
+    hidden = [
+        *(set(first.columns) - set(without_results(first).columns)),
+        "prediction",
+        *(predictor.columns if predictor else []),
+    ]
     kept = kept_columns(stream, by, reading, scoring)
     with TemporaryFile() as file:
         spool = _Spool(file)
@@ -197,9 +230,15 @@ def draw_sample(
         left = _without(left, earlier, notices) if earlier else left
         # A second sheet gets other ranks, or it would draw the same copies of a common text again.
         hashes = left["order"].hash((seed + (len(population) - len(left) << 32)) % 2**64)
-        left = left.with_columns(rank=_closeness(left, tasks[0]) if uncertain else hashes).sort("rank", "order")
+        left = left.with_columns(rank=_closeness(left, tasks[0]) if uncertain else hashes).sort(
+            "rank", "order"
+        )
         drawn = left.sort(pl.int_range(pl.len()).over("stratum"), maintain_order=True).head(size)
-        design = pl.lit(UNCERTAIN) if uncertain else random_design(len(population), TARGET in drawn.columns, list(strata))
+        design = (
+            pl.lit(UNCERTAIN)
+            if uncertain
+            else random_design(len(population), TARGET in drawn.columns, list(strata))
+        )
         blanks = ["label", *(task.name for task in tasks[1:])]
         sheet = _sheet(spool.rows(drawn[_ROW]), drawn.with_columns(design.alias(MARKS)), blanks, hidden)
     choices = [[*task.labels, *[NO_LABEL_HOLDS] * task.any_of] for task in tasks]
@@ -232,7 +271,12 @@ def sample(
     """
     if model is not None and not uncertain and tasks is None:
         raise InputError("A random sample needs no model. Add `uncertain`, or leave out `model`.")
-    scoring, names = Scoring(model, tasks, target, target_column, prediction_column), list(map(str, several(by)))
+    scoring, names = (
+        Scoring(model, tasks, target, target_column, prediction_column),
+        list(map(str, several(by))),
+    )
     with or_warnings(options.pop("notices", None)) as notices:
-        drawn = draw_sample(posts, n, names, seed, scoring, ReadOptions.of(**options), notices, exclude, uncertain)
+        drawn = draw_sample(
+            posts, n, names, seed, scoring, ReadOptions.of(**options), notices, exclude, uncertain
+        )
     return like(posts, drawn.sheet)

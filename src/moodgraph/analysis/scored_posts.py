@@ -49,7 +49,7 @@ class ScoredPosts:
     has_probabilities: bool
     posts: pl.DataFrame
     source: str  # "model", "stored" or "column"
-    model: Model | None  # None when a scored file does not tell which it was
+    scored_by: Model | None  # the model that was run, if one was
     is_first_task: bool
     rows: int
     reposts: int
@@ -62,6 +62,11 @@ class ScoredPosts:
     @property
     def task_labels(self) -> TaskLabels:
         return TaskLabels(self.task, self.labels, self.any_of, self.has_probabilities)
+
+    @cached_property
+    def model(self) -> Model | None:
+        """None when a scored file does not tell which it was."""
+        return _model_behind(self.posts, self.task_labels) if self.source == "stored" else self.scored_by
 
     @cached_property
     def unscored(self) -> dict[str, int]:
@@ -174,15 +179,20 @@ def kept_columns(
 def keyed_posts(frame: pl.DataFrame, kept: Mapping[str, str]) -> pl.DataFrame:
     """What the analysis needs of a frame of the posts table."""
     basics = frame.select("text", "id", "author", "created_at", "lang", repost=IS_REPOST)
-    return basics.hstack([*text_keys(frame["text"]), *(frame[column].alias(kept_name(name)) for name, column in kept.items())])
+    return basics.hstack(
+        [*text_keys(frame["text"]), *(frame[column].alias(kept_name(name)) for name, column in kept.items())]
+    )
 
 
 def _model_behind(posts: pl.DataFrame, task: TaskLabels) -> Model | None:
     """A scored file does not name its model, but a bundled one is known by its results."""
     some = posts.gather_every(1 + len(posts) // _SPOT_CHECKS)
-    for name in sorted(bundled_names(), key=DEFAULT_MODEL.__ne__):
-        model = as_model(f"bundled:{name}")
-        if TARGET in posts.columns or task.name not in model.tasks or list(model.task(task.name).labels) != task.labels:
+    for model in map(as_model, sorted(bundled_names(), key=DEFAULT_MODEL.__ne__)):
+        if (
+            TARGET in posts.columns
+            or task.name not in model.tasks
+            or list(model.task(task.name).labels) != task.labels
+        ):
             return None
         found = model.probabilities(some["text"], task=task.name)
         if np.allclose(found, some["probabilities"].to_numpy(), atol=1e-4):
@@ -191,7 +201,9 @@ def _model_behind(posts: pl.DataFrame, task: TaskLabels) -> Model | None:
 
 
 def _counted(rows: pl.DataFrame, task: TaskLabels, predictor: Predictor, is_first: bool) -> ScoredPosts:
-    rows = rows.with_columns(pl.col("note").fill_null(pl.when(pl.col("key").is_null()).then(pl.lit(WORDLESS))))
+    rows = rows.with_columns(
+        pl.col("note").fill_null(pl.when(pl.col("key").is_null()).then(pl.lit(WORDLESS)))
+    )
     answered = rows.filter(pl.col("note").is_null())
     originals = answered.filter(~pl.col("repost")).drop("repost", "note")
     posts = count_once(originals, [name for name in rows.columns if name.startswith(kept_name(""))])
@@ -222,15 +234,22 @@ def gather_posts(
     """
     first, frames = peek(frames)
     predictor, notices = Predictor(first, scoring or Scoring()), notices or Notices()
-    rows = pl.concat(predictor.over_frames(lambda frame: predictor(frame, keyed_posts(frame, kept or {})), frames))
+    rows = pl.concat(
+        predictor.over_frames(lambda frame: predictor(frame, keyed_posts(frame, kept or {})), frames)
+    )
     if rows.is_empty():
         causes = "; ".join(notices.lines()[-3:]) or "no rows"
         raise InputError(f"No post is left to count ({causes}). Check the file and any filters.")
     main, *others = (
-        _counted(own, task, predictor, place == 0) for place, (task, own) in enumerate(predictor.by_task(rows))
+        _counted(own, task, predictor, place == 0)
+        for place, (task, own) in enumerate(predictor.by_task(rows))
     )
     if main.posts.is_empty():
-        causes = "; ".join(f"{note}: {count:,}" for note, count in [("reposts", main.reposts), *main.unscored.items()] if count)
+        causes = "; ".join(
+            f"{note}: {count:,}"
+            for note, count in [("reposts", main.reposts), *main.unscored.items()]
+            if count
+        )
         raise InputError(f"No post is left to count ({causes}). Check the file, `text_column` and `model`.")
     notices.leave_out(REPOSTS, main.reposts)
     notices.leave_out(REPEATS, main.duplicates)
@@ -239,8 +258,7 @@ def gather_posts(
     for scored in others:
         if scored.posts.is_empty():
             notices.add(f"No post has a result for {scored.task}.")
-    model = _model_behind(main.posts, main.task_labels) if predictor.source == "stored" else predictor.model
-    return [replace(scored, model=model) for scored in (main, *others) if len(scored.posts)]
+    return [scored for scored in (main, *others) if len(scored.posts)]
 
 
 def scored_posts(

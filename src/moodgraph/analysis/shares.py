@@ -10,7 +10,13 @@ import polars as pl
 
 from moodgraph.analysis.checked import checked_posts
 from moodgraph.analysis.coders import LabelColumns
-from moodgraph.analysis.groups import MOST_GROUPS, class_counts, cross_groups, estimate_shares, pair_differences
+from moodgraph.analysis.groups import (
+    MOST_GROUPS,
+    class_counts,
+    cross_groups,
+    estimate_shares,
+    pair_differences,
+)
 from moodgraph.analysis.predictions import Scoring
 from moodgraph.analysis.scored_posts import ScoredPosts
 from moodgraph.errors import InputError
@@ -34,13 +40,21 @@ def _periods(times: pl.Series, period: Period, zone: str | None) -> pl.Series:
     if not times.count():
         raise InputError("`period` needs the posts' times. Name their column with `created_at_column`.")
     is_dates = (times.dt.time() == time()).all()
-    local = times.dt.convert_time_zone("UTC" if is_dates else time_zone(zone or "UTC")).dt.replace_time_zone(None)
+    local = times.dt.convert_time_zone("UTC" if is_dates else time_zone(zone or "UTC")).dt.replace_time_zone(
+        None
+    )
     starts = local.dt.truncate(_STEPS[period]).alias("period")
     return starts if period == "hour" else starts.dt.date()
 
 
 def _grouped(
-    posts: Any, by: Any, checked: Any, period: Period | None, scoring: Scoring, label_column: LabelColumns, options: dict[str, Any]
+    posts: Any,
+    by: Any,
+    checked: Any,
+    period: Period | None,
+    scoring: Scoring,
+    label_column: LabelColumns,
+    options: dict[str, Any],
 ) -> list[tuple[ScoredPosts, list[pl.Series]]]:
     """Each task's posts, with the columns that group them."""
     names = list(dict.fromkeys(map(str, several(by))))
@@ -48,11 +62,19 @@ def _grouped(
         raise InputError(f"There is no period {period!r}. Give `period` one of: {', '.join(_STEPS)}.")
     with or_warnings(options.pop("notices", None)) as notices:
         reading = ReadOptions.of(**options)
-        tasks = checked_posts(posts, checked, scoring, reading, notices, names, label_column, scoring.label_map)
+        tasks = checked_posts(
+            posts, checked, scoring, reading, notices, names, label_column, scoring.label_map
+        )
         tasks = tasks if scoring.tasks is not None else tasks[:1]
         _note_unchecked(tasks, notices)
     return [
-        (scored, [*map(scored.column, names), *([_periods(scored.posts["created_at"], period, reading.timezone)] if period else [])])
+        (
+            scored,
+            [
+                *map(scored.column, names),
+                *([_periods(scored.posts["created_at"], period, reading.timezone)] if period else []),
+            ],
+        )
         for scored in tasks
     ]
 
@@ -71,7 +93,9 @@ def _target_column(scored: ScoredPosts, columns: list[pl.Series]) -> list[pl.Ser
 
 def _joined(posts: Any, tables: list[tuple[str, pl.DataFrame]]) -> Any:
     is_one = len({task for task, _ in tables}) == 1
-    parts = (table if is_one else table.select(pl.lit(task).alias("task"), pl.all()) for task, table in tables)
+    parts = (
+        table if is_one else table.select(pl.lit(task).alias("task"), pl.all()) for task, table in tables
+    )
     return like(posts, pl.concat(parts))
 
 
@@ -107,7 +131,12 @@ def shares(
         clashes = _OWN_COLUMNS & {*keys.columns}
         estimates = zip(["share", "low", "high"], estimate_shares(scored, members, groups, size), strict=True)
         table = {
-            **{f"input_{cells.name}" if cells.name in clashes else cells.name: cells.gather(np.arange(size).repeat(labels)) for cells in keys},
+            **{
+                f"input_{cells.name}" if cells.name in clashes else cells.name: cells.gather(
+                    np.arange(size).repeat(labels)
+                )
+                for cells in keys
+            },
             "label": scored.labels * size,
             "posts": class_counts(scored, members, groups, size).ravel(),
             **{name: cells.ravel().round(6) for name, cells in estimates},
@@ -143,12 +172,23 @@ def differences(
     for scored, columns in _grouped(posts, by, checked, period, scoring, label_column, options):
         keys, members, groups = cross_groups(columns, len(scored.posts))
         if not 1 < len(keys) <= MOST_GROUPS:
-            raise InputError(f"The posts form {len(keys):,} groups. Give `by` a column with 2 to {MOST_GROUPS} values.")
-        names = keys.to_series() if keys.width == 1 else keys.select(pl.concat_str(pl.all(), separator=" / ", ignore_nulls=True)).to_series()
+            raise InputError(
+                f"The posts form {len(keys):,} groups. Give `by` a column with 2 to {MOST_GROUPS} values."
+            )
+        names = (
+            keys.to_series()
+            if keys.width == 1
+            else keys.select(pl.concat_str(pl.all(), separator=" / ", ignore_nulls=True)).to_series()
+        )
         targets, _, within = cross_groups(_target_column(scored, columns), len(scored.posts))
         within = within[members]
         for number in range(max(len(targets), 1)):
             own = within == number
             table = pair_differences(scored, members[own], groups[own], len(keys), names=names)
-            tables.append((scored.task, table.select(*(pl.lit(cells[number]).alias(TARGET) for cells in targets), pl.all())))
+            tables.append(
+                (
+                    scored.task,
+                    table.select(*(pl.lit(cells[number]).alias(TARGET) for cells in targets), pl.all()),
+                )
+            )
     return _joined(posts, tables)

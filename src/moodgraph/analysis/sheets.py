@@ -111,11 +111,15 @@ class Sheet:
                 if len(columns) > 1 and self.label_column is None:
                     notices.add(f"The columns {listed(columns)} are read as different coders' labels.")
                 coder = pl.col("coder").fill_null(pl.lit(name))
-                parts.append(label_cells(table, columns).select((pl.col("row") + start).alias("line"), coder, "cell"))
+                parts.append(
+                    label_cells(table, columns).select((pl.col("row") + start).alias("line"), coder, "cell")
+                )
             start += len(table)
         return pl.concat(parts)
 
-    def labels(self, cells: pl.DataFrame, known: Sequence[str], any_of: bool, notices: Notices) -> pl.DataFrame:
+    def labels(
+        self, cells: pl.DataFrame, known: Sequence[str], any_of: bool, notices: Notices
+    ) -> pl.DataFrame:
         """`cells` with `labels`, a list or null, and whether each is `filled`."""
         if notice := no_label_notice(cells["cell"], self.label_map, known):
             notices.add(notice)
@@ -130,7 +134,9 @@ class Sheet:
         """[given, labels]. A label that the task lacks is refused by its row."""
         each = given.select("line", "labels").explode("labels", empty_as_null=True).drop_nulls()
         known = set(map(label_key, task.labels))
-        strange = [label for label in each["labels"].unique(maintain_order=True) if label_key(label) not in known]
+        strange = [
+            label for label in each["labels"].unique(maintain_order=True) if label_key(label) not in known
+        ]
         if strange:
             lines = each.filter(pl.col("labels").is_in(strange))["line"]
             file, place = self.marks.select("file", "place").row(lines[0])
@@ -177,7 +183,11 @@ class Sheet:
                 for table in self.tables.values()
             ]
             if all(cells is not None for cells in own):
-                wanted = wanted.with_columns(pl.concat(as_text(cells) for cells in own if cells is not None).gather(lines["line"]).alias(name))
+                wanted = wanted.with_columns(
+                    pl.concat(as_text(cells) for cells in own if cells is not None)
+                    .gather(lines["line"])
+                    .alias(name)
+                )
         return _matched(wanted, posts, part)
 
 
@@ -185,7 +195,11 @@ def _comparable(frame: pl.DataFrame, traits: Sequence[str]) -> pl.DataFrame:
     def plainly(name: str) -> pl.Expr:
         if name == "created_at":
             return pl.col(name).dt.round("1s")
-        return known_authors(pl.col(name)) if name == "author" else pl.lit(as_strings(as_text(frame[name]))).str.strip_chars().str.to_lowercase()
+        return (
+            known_authors(pl.col(name))
+            if name == "author"
+            else pl.lit(as_strings(as_text(frame[name]))).str.strip_chars().str.to_lowercase()
+        )
 
     return frame.with_columns(plainly(name).alias(name) for name in traits)
 
@@ -193,23 +207,38 @@ def _comparable(frame: pl.DataFrame, traits: Sequence[str]) -> pl.DataFrame:
 def _matched(wanted: pl.DataFrame, posts: pl.DataFrame, part: float) -> pl.Series:
     """By text and whatever else a spreadsheet has left intact; failing that, by id; failing that, by text."""
     target = [TARGET] * (TARGET in posts.columns and bool(wanted[TARGET].count()))
-    traits = ["id", "author", "created_at", *(name for name in wanted.columns if name.startswith(kept_name("")))]
+    traits = [
+        "id",
+        "author",
+        "created_at",
+        *(name for name in wanted.columns if name.startswith(kept_name(""))),
+    ]
     wanted = _comparable(wanted, target + traits)
     posts = posts.select("key", *target, *traits).with_row_index("row")
-    is_near = pl.col("key").is_in(wanted["key"].implode()) | pl.col("id").str.to_lowercase().is_in(wanted["id"].implode())
+    is_near = pl.col("key").is_in(wanted["key"].implode()) | pl.col("id").str.to_lowercase().is_in(
+        wanted["id"].implode()
+    )
     posts, by_text = _comparable(posts.filter(is_near), target + traits), ["key", *target]
     known = wanted.join(posts, on=by_text, how="semi")
-    intact = [name for name in traits if len(known.join(posts, on=[*by_text, name], how="semi")) > len(known) * part / 2]
+    intact = [
+        name
+        for name in traits
+        if len(known.join(posts, on=[*by_text, name], how="semi")) > len(known) * part / 2
+    ]
 
     def rows(on: list[str]) -> pl.Expr:
         """Lines that look alike are spread over the posts that look like them."""
         alike = posts.drop_nulls(on[0]).group_by(on).agg("row")
         found = wanted.join(alike, on=on, how="left", nulls_equal=True, maintain_order="left")
-        copy = pl.coalesce(pl.col("mark").rank("dense").over(on) - 1, pl.int_range(pl.len()).over(*on, "coder"))
+        copy = pl.coalesce(
+            pl.col("mark").rank("dense").over(on) - 1, pl.int_range(pl.len()).over(*on, "coder")
+        )
         return pl.lit(found.select(pl.col("row").list.get(copy % pl.col("row").list.len())).to_series())
 
     choices = [rows(by_text + intact)]
-    if ("id" in intact or known.is_empty()) and posts.drop_nulls("id").select("id", *target).is_unique().all():
+    if ("id" in intact or known.is_empty()) and posts.drop_nulls("id").select(
+        "id", *target
+    ).is_unique().all():
         choices.append(rows(["id", *target]))
     # Among a part of the posts, a short text by someone else is another post.
     choices.append(pl.when((pl.col("length") >= LONG_TEXT) | (part > 0.97)).then(rows(by_text)))
@@ -232,5 +261,7 @@ def read_sheet(
         tables[name] = read_table(source, ReadOptions(sheet=tab), notices, ("text", "label"))
     sheet = Sheet(tables, reading, label_column, label_map, took_tab)
     if not np.any([sheet.identities[name].count() for name in ("text", "id")]):
-        raise InputError(f"{name} has no text or id to find its posts by. Draw a sheet with `moodgraph sample`.")
+        raise InputError(
+            f"{name} has no text or id to find its posts by. Draw a sheet with `moodgraph sample`."
+        )
     return sheet

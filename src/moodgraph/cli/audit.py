@@ -18,20 +18,25 @@ from moodgraph.training import auditing
 
 @reads_files
 def audit(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Labelled posts, from one coder or several.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Labelled posts, from one coder or several.")
+    ],
     reading: ReadOptions,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A sheet of the posts to review, such as review.xlsx.")
+        Path | None,
+        typer.Option("--output", "-o", help="A sheet of the posts to review, such as review.xlsx."),
     ] = None,
     label_column: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="The column of labels, or each coder's column.")
     ] = None,
     label_map: LabelMap = None,
     n: Annotated[
-        int | None, typer.Option("--size", "-n", min=1, help="How many suspect labels to list. By default a tenth.")
+        int | None,
+        typer.Option("--size", "-n", min=1, help="How many suspect labels to list. By default a tenth."),
     ] = None,
     model: Annotated[
-        str | None, typer.Option("--model", "-m", metavar="NAME_OR_DIR", help="The model that gives post vectors.")
+        str | None,
+        typer.Option("--model", "-m", metavar="NAME_OR_DIR", help="The model that gives post vectors."),
     ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
@@ -59,5 +64,9 @@ def audit(
     (print_json if as_json else print_figures)(found)
     show_notices(notices)
     place = f"They are in {output}." if path else "Save them as a sheet with -o review.xlsx."
-    review = f"{len(found.sheet):,} need a second look. {place}" if len(found.sheet) else "None needs a second look."
+    review = (
+        f"{len(found.sheet):,} need a second look. {place}"
+        if len(found.sheet)
+        else "None needs a second look."
+    )
     typer.echo(f"Audited the labels of {found['posts']:,} posts. {review}", err=True)

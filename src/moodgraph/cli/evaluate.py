@@ -18,11 +18,15 @@ from moodgraph.stats.metrics import calibration_in_words
 
 Checked = Annotated[
     list[str] | None,
-    typer.Option(metavar="SHEET", help="A labelled random sample of the posts, to correct shares. May be repeated."),
+    typer.Option(
+        metavar="SHEET", help="A labelled random sample of the posts, to correct shares. May be repeated."
+    ),
 ]
 PredictionColumn = Annotated[
     str | None,
-    typer.Option(metavar="COLUMN", help="Use the labels that a person or another tool gave, in place of a model's."),
+    typer.Option(
+        metavar="COLUMN", help="Use the labels that a person or another tool gave, in place of a model's."
+    ),
 ]
 _LEFT_OUT = {"unlabelled": "rows without a label", "unscored": "unscored", "unmatched": "not among the posts"}
 
@@ -41,11 +45,15 @@ def print_shares(shares: list[dict[str, Any]]) -> None:
 def _remarks(figures: evaluation.Evaluation, is_checked: bool) -> list[str]:
     lines, tasks = [], figures.by_task()
     if figures["source"] == "stored":
-        lines.append("These figures are for the file's own predictions. Add --model to measure a model instead.")
+        lines.append(
+            "These figures are for the file's own predictions. Add --model to measure a model instead."
+        )
     if is_checked:
         lines.append(f"The shares are of {figures['population']:,} posts, without reposts and repeats.")
     elif "shares" in figures:
-        lines.append("For corrected shares from a random sample, run: moodgraph evaluate POSTS --checked SAMPLE")
+        lines.append(
+            "For corrected shares from a random sample, run: moodgraph evaluate POSTS --checked SAMPLE"
+        )
     for name, found in tasks.items():
         said = [calibration_in_words(found)] if "calibration" in found else []
         if left_out := [f"{found[key]:,} {reason}" for key, reason in _LEFT_OUT.items() if found.get(key)]:
@@ -100,10 +108,13 @@ def evaluate(
     if page is not None:
         from moodgraph.report.training_page import write_training_page
 
-        name = Path((model or default_model(has_target)).removeprefix("bundled:")).absolute().name
+        name = Path(model or default_model(has_target)).absolute().name
         name = name if figures["source"] == "model" else prediction_column or "The file's own predictions"
         by_task = figures.by_task()
-        shown = {name if len(by_task) == 1 else f"{name}: {task}": {"metrics": each} for task, each in by_task.items()}
+        shown = {
+            name if len(by_task) == 1 else f"{name}: {task}": {"metrics": each}
+            for task, each in by_task.items()
+        }
         write_training_page(page, shown, inputs)
     (print_json if as_json else print_figures)(figures)
     show_notices(notices)

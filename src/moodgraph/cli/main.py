@@ -20,6 +20,7 @@ COMMANDS = [
     "convert",
     "sample",
     "report",
+    "audit",
     "train",
     "distil",
     "compare",

@@ -47,11 +47,16 @@ def sample(
     ] = None,
     by: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Share the rows equally between this column's groups. May be repeated."),
+        typer.Option(
+            metavar="COLUMN", help="Share the rows equally between this column's groups. May be repeated."
+        ),
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE", help="Leave out the posts of an earlier sheet or a training file. May be repeated."),
+        typer.Option(
+            metavar="FILE",
+            help="Leave out the posts of an earlier sheet or a training file. May be repeated.",
+        ),
     ] = None,
     seed: Seed = 0,
     uncertain: Annotated[
@@ -75,15 +80,31 @@ def sample(
     path = check_sheet_path(output, [*files, *(exclude or []), *map(str, reading.other_inputs())])
     has_drop_down = path is not None and path.suffix.lower() == ".xlsx"
     if not uncertain and (any_language or (model is not None and not has_drop_down and not tasks)):
-        raise InputError("A random sample needs no model. Add `uncertain`, or leave out `model` and `any_language`.")
+        raise InputError(
+            "A random sample needs no model. Add `uncertain`, or leave out `model` and `any_language`."
+        )
     if choices is not None and not has_drop_down:
         raise InputError("Only an .xlsx sheet has a drop-down. Write one with -o, or leave out `choices`.")
     scorer = optional_model(model, any_language, None, bool(target) or target_column is not None)
-    scoring, notices = Scoring(scorer, tasks or None, target or None, target_column, prediction_column), Notices()
-    drawn = draw_sample(files, size, by or [], seed, scoring, reading, notices, exclude or None, uncertain, True)
-    own = {} if choices is None else {"label": [label.strip() for label in choices.split(",") if label.strip()]}
+    scoring, notices = (
+        Scoring(scorer, tasks or None, target or None, target_column, prediction_column),
+        Notices(),
+    )
+    drawn = draw_sample(
+        files, size, by or [], seed, scoring, reading, notices, exclude or None, uncertain, True
+    )
+    own = (
+        {} if choices is None else {"label": [label.strip() for label in choices.split(",") if label.strip()]}
+    )
     show_sheet(drawn.sheet, path, drawn.choices | own, raw_text)
     show_notices(notices)
-    use = "add the posts to those for `moodgraph train`" if uncertain else "pass it to `moodgraph report --checked`"
+    use = (
+        "add the posts to those for `moodgraph train`"
+        if uncertain
+        else "pass it to `moodgraph report --checked`"
+    )
     columns = f"the column{'s' * (len(drawn.choices) > 1)} {', '.join(drawn.choices)}"
-    typer.echo(f"Drew {len(drawn.sheet):,} of {drawn.population:,} posts. Fill in {columns} from the top, then {use}.", err=True)
+    typer.echo(
+        f"Drew {len(drawn.sheet):,} of {drawn.population:,} posts. Fill in {columns} from the top, then {use}.",
+        err=True,
+    )

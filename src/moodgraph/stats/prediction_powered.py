@@ -82,14 +82,18 @@ class _Members:
     def variance(self, influence: Floats) -> Floats:
         return _sums(self._cell_groups, influence**2, self._size).round(20)
 
-    def effective_size(self, mean: Floats, variance: Floats) -> Floats:
-        """How many independent posts the members are worth, after Korn and Graubard."""
+    def effective_size(self, mean: Floats, variance: Floats, likeness: Floats) -> Floats:
+        """How many independent posts the members are worth, after Korn and Graubard.
+
+        A few clusters can agree by chance, so they are never worth more than at the usual `likeness` within one.
+        """
         posts = _over(1, np.bincount(self._groups, self._weights**2, self._size))[:, None]
         clusters = _over(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
         size = _over(mean * (1 - mean), variance, clusters)
         # Few clusters tell their own variance badly, which Student's t would allow for.
         cautious = size / (1 + _over(1.8, clusters - 1)) ** 2
-        return np.minimum(posts, np.maximum(cautious, np.minimum(size, clusters)))
+        usual = _over(posts, 1 + (_over(posts, clusters) - 1) * likeness)
+        return np.minimum(usual, np.maximum(cautious, np.minimum(size, clusters)))
 
 
 class _Fit(NamedTuple):
@@ -125,6 +129,16 @@ class Estimator:
         errors = outcomes - fitted[rows]
         return _Fit(outcomes, fitted, errors, errors / (1 - leverage)[:, None])
 
+    @cached_property
+    def _likeness(self) -> Floats:
+        """For each label, the correlation between two predictions in one cluster."""
+        if self.clusters is None:
+            return np.zeros(1)
+        deviations, sizes = self.predictions - self.predictions.mean(axis=0), np.bincount(self.clusters)
+        sums, squares = (_sums(self.clusters, each, len(sizes)) for each in (deviations, deviations**2))
+        products = ((sums**2 - squares) / np.maximum(sizes, 1)[:, None]).sum(axis=0)
+        return _over(products, np.maximum(sizes - 1, 0).sum() * deviations.var(axis=0)).clip(0, 1)
+
     def overall(self) -> Proportions:
         everyone = np.arange(len(self.predictions))
         return self.within(everyone, np.zeros_like(everyone), 1)
@@ -140,7 +154,7 @@ class Estimator:
         if self.sample is None:
             flags = self.predictions[posts]
             mean = everyone.mean(flags).round(12)
-            counted = mean, everyone.effective_size(mean, everyone.variance(everyone.influence(flags)))
+            counted = mean, everyone.effective_size(mean, everyone.variance(everyone.influence(flags)), self._likeness)
             return Proportions(mean + empty, counted, counted)
 
         places = np.full(len(self.predictions), -1)
@@ -153,7 +167,7 @@ class Estimator:
         helped = labelled.variance(
             everyone.influence(fitted) + labelled.influence(self.fit.held_out_errors[rows])
         )
-        sizes = labelled.effective_size(seen, alone)
+        sizes = labelled.effective_size(seen, alone, self._likeness.mean())
         sizes = sizes * variance_gain(seen, sizes, alone, helped)
 
         predicted, error = everyone.mean(fitted), labelled.mean(self.fit.errors[rows])
@@ -170,4 +184,9 @@ class Estimator:
 def labels_alone(sample: Labelled, clusters: Ints | None = None, one_of: bool = True) -> Estimator:
     """The estimator without a model. Its posts are the sample's own."""
     own = sample._replace(rows=np.arange(len(sample.rows)))
-    return Estimator(np.zeros((len(own.rows), 1)), None if clusters is None else clusters[sample.rows], own, one_of)
+    return Estimator(
+        np.zeros((len(own.rows), 1)), None if clusters is None else clusters[sample.rows], own, one_of
+    )
+
+
+wilson = proportion_interval

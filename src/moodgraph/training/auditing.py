@@ -9,7 +9,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.coders import LabelColumns, id_column, item_numbers, label_cells, label_columns, without_results
+from moodgraph.analysis.coders import (
+    LabelColumns,
+    id_column,
+    item_numbers,
+    label_cells,
+    label_columns,
+    without_results,
+)
 from moodgraph.analysis.marks import MARKS, UNCERTAIN, checksum, read_marks, with_draw
 from moodgraph.analysis.sheets import each_table, tab_names
 from moodgraph.display import Figures, Table
@@ -31,7 +38,13 @@ _SHOWN = 10
 
 def _figure(name: str, found: Mapping[str, Any]) -> list[Any]:
     ends = "" if found["value"] is None else f"{found['low']:.2f} to {found['high']:.2f}"
-    return [name, f"{found['items']:,}", f"{found['agreement']:.1%}", found["value"] if ends else "undefined", ends]
+    return [
+        name,
+        f"{found['items']:,}",
+        f"{found['agreement']:.1%}",
+        found["value"] if ends else "undefined",
+        ends,
+    ]
 
 
 class Audit(Figures):
@@ -44,14 +57,23 @@ class Audit(Figures):
         if "krippendorff_alpha" in self:
             rows = [_figure("Krippendorff's alpha", self["krippendorff_alpha"])]
             rows += [_figure(f"  for {label}", found) for label, found in self["alpha_by_label"].items()]
-            rows += [_figure(f"Cohen's kappa, {pair['first']} and {pair['second']}", pair) for pair in self["cohen_kappa"]]
+            rows += [
+                _figure(f"Cohen's kappa, {pair['first']} and {pair['second']}", pair)
+                for pair in self["cohen_kappa"]
+            ]
             tables.append(Table(["agreement", "posts", "same label", "value", "95% interval"], rows))
         for name, title, columns in (
             ("confusions", "Where the coders disagree", ["first", "second", "posts"]),
-            ("suspects", "The labels most likely to be wrong", ["row", "given", "suggested", "probability", "text"]),
+            (
+                "suspects",
+                "The labels most likely to be wrong",
+                ["row", "given", "suggested", "probability", "text"],
+            ),
         ):
             if self.get(name):
-                tables.append(Table(columns, [[row[key] for key in columns] for row in self[name][:_SHOWN]], title))
+                tables.append(
+                    Table(columns, [[row[key] for key in columns] for row in self[name][:_SHOWN]], title)
+                )
         return tables
 
 
@@ -71,11 +93,15 @@ def _tables(labelled: Any, reading: ReadOptions, notices: Notices) -> dict[str, 
             except InputError:
                 notices.add(f"The tab {tab!r} of {name} was passed over: it has no column of labels.")
     if not tables:
-        raise InputError("There is no table of labels here. Name its tab with `sheet`, and its column with `label_column`.")
+        raise InputError(
+            "There is no table of labels here. Name its tab with `sheet`, and its column with `label_column`."
+        )
     return tables
 
 
-def _cells(name: str, table: pl.DataFrame, reading: ReadOptions, label_column: LabelColumns, notices: Notices) -> pl.DataFrame:
+def _cells(
+    name: str, table: pl.DataFrame, reading: ReadOptions, label_column: LabelColumns, notices: Notices
+) -> pl.DataFrame:
     """A row for each cell of a label column, with what tells its post."""
     columns = label_columns(table, label_column, any_name=True)
     if len(columns) > 1 and label_column is None:
@@ -88,11 +114,16 @@ def _cells(name: str, table: pl.DataFrame, reading: ReadOptions, label_column: L
     }
     posts = read_marks(table).select(
         pl.col("mark").alias(MARKS),
-        *(pl.lit(as_strings(own[column]) if column else None, pl.String).alias(role) for role, column in names.items()),
+        *(
+            pl.lit(as_strings(own[column]) if column else None, pl.String).alias(role)
+            for role, column in names.items()
+        ),
     )
     cells = label_cells(table, columns)
     return posts[cells["row"]].hstack(
-        cells.select(pl.col("coder").fill_null(pl.lit(name)), "cell", file=pl.lit(name), row=pl.col("row") + 2)
+        cells.select(
+            pl.col("coder").fill_null(pl.lit(name)), "cell", file=pl.lit(name), row=pl.col("row") + 2
+        )
     )
 
 
@@ -110,7 +141,9 @@ def _labels(cells: pl.DataFrame, label_map: Mapping[str, str] | None, notices: N
         raise InputError(
             f"There are {given['label'].n_unique():,} different labels. Name the columns of labels with `label_column`."
         )
-    return given.with_columns(pl.col("item").rank("dense") - 1, (pl.col("label").rank("dense") - 1).alias("class"))
+    return given.with_columns(
+        pl.col("item").rank("dense") - 1, (pl.col("label").rank("dense") - 1).alias("class")
+    )
 
 
 def _kappas(given: pl.DataFrame) -> list[dict[str, Any]]:
@@ -138,7 +171,8 @@ def _agreement(given: pl.DataFrame, labels: list[str]) -> dict[str, Any]:
     confusions = pairs.group_by(first="label", second="label_right").len("posts")
     disputed = given.filter(pl.col("class").n_unique().over("item") > 1).group_by("item", maintain_order=True)
     disputes = disputed.agg(
-        pl.col("file", "row", "id", TARGET, "text").first(), given=pl.format("{}: {}", "coder", "label").str.join(", ")
+        pl.col("file", "row", "id", TARGET, "text").first(),
+        given=pl.format("{}: {}", "coder", "label").str.join(", "),
     )
     return {
         "krippendorff_alpha": krippendorff_alpha(counts)._asdict(),
@@ -149,12 +183,19 @@ def _agreement(given: pl.DataFrame, labels: list[str]) -> dict[str, Any]:
     }
 
 
-def _suspects(given: pl.DataFrame, labels: list[str], count: int | None, model: Any, seed: int) -> pl.DataFrame:
+def _suspects(
+    given: pl.DataFrame, labels: list[str], count: int | None, model: Any, seed: int
+) -> pl.DataFrame:
     """The labels that held-out predictions are most against, the worst first."""
     from moodgraph.training.held_out import held_out_probabilities
 
-    classes, weights = given["class"].to_numpy(), given.select(1 / pl.len().over("item")).to_series().to_numpy()
-    probabilities = held_out_probabilities(given["text"], given[TARGET], classes, weights, len(labels), as_model(model), seed)
+    classes, weights = (
+        given["class"].to_numpy(),
+        given.select(1 / pl.len().over("item")).to_series().to_numpy(),
+    )
+    probabilities = held_out_probabilities(
+        given["text"], given[TARGET], classes, weights, len(labels), as_model(model), seed
+    )
     own = probabilities[np.arange(len(given)), classes]
     ranked = given.with_columns(
         suggested=pl.Series(labels).gather(probabilities.argmax(axis=1)),
@@ -163,13 +204,21 @@ def _suspects(given: pl.DataFrame, labels: list[str], count: int | None, model: 
     ).sort("doubt", descending=True, maintain_order=True)
     ranked = ranked.filter(pl.col("doubt") > 0).unique(["item", "class"], keep="first", maintain_order=True)
     count = count or max(_SHOWN, round(_SUSPECT_PART * given["item"].n_unique()))
-    return ranked.head(count).select("file", "row", "id", TARGET, "text", pl.col("label").alias("given"), "suggested", "probability")
+    return ranked.head(count).select(
+        "file", "row", "id", TARGET, "text", pl.col("label").alias("given"), "suggested", "probability"
+    )
 
 
 def _review_sheet(figures: Mapping[str, Any]) -> pl.DataFrame:
     """The suspect labels, and then the other posts on which coders disagree."""
     rows = [*figures.get("suspects", []), *figures.get("disagreements", [])]
-    names = {"text": pl.String, TARGET: pl.String, "label": pl.String, "given": pl.String, "suggested": pl.String}
+    names = {
+        "text": pl.String,
+        TARGET: pl.String,
+        "label": pl.String,
+        "given": pl.String,
+        "suggested": pl.String,
+    }
     schema = names | {"probability": pl.Float64, "id": pl.String, "file": pl.String, "row": pl.Int64}
     sheet = pl.DataFrame(rows, schema).unique(["file", "row"], keep="first", maintain_order=True)
     sheet = sheet.select(*(cells for cells in sheet if cells.count() or cells.name in ("text", "label")))
@@ -202,9 +251,13 @@ def audit(
     with or_warnings(options.pop("notices", None)) as notices:
         reading = ReadOptions.of(**options)
         if reading.filters() or reading.join is not None:
-            raise InputError("An audit reads whole tables of labels. Leave out `since`, `until`, `match`, `where` and `join`.")
+            raise InputError(
+                "An audit reads whole tables of labels. Leave out `since`, `until`, `match`, `where` and `join`."
+            )
         tables = _tables(labelled, reading, notices)
-        cells = pl.concat(_cells(name, table, reading, label_column, notices) for name, table in tables.items())
+        cells = pl.concat(
+            _cells(name, table, reading, label_column, notices) for name, table in tables.items()
+        )
         given = _labels(cells, label_map, notices)
         labels = given["label"].unique().sort().to_list()
         found = Audit(posts=given["item"].n_unique(), labels=labels, coders=sorted(given["coder"].unique()))
@@ -213,11 +266,15 @@ def audit(
         try:
             texts = given.filter(is_filled(given["text"]))
             if texts["item"].n_unique() < _FEWEST_POSTS or texts["class"].n_unique() < 2:
-                raise InputError(f"Finding wrong labels takes the texts of {_FEWEST_POSTS} posts, in two classes or more.")
+                raise InputError(
+                    f"Finding wrong labels takes the texts of {_FEWEST_POSTS} posts, in two classes or more."
+                )
             found["suspects"] = _suspects(texts, labels, n, model, seed).to_dicts()
         except InputError as error:
             if twice.is_empty() or model is not None or n is not None:
-                raise InputError(f"{'No post has labels from two coders. ' * twice.is_empty()}{error}") from None
+                raise InputError(
+                    f"{'No post has labels from two coders. ' * twice.is_empty()}{error}"
+                ) from None
             notices.add(f"Only the agreement is measured. {error}")
     found.sheet = like(each_table(labelled)[0], _review_sheet(found))
     return found

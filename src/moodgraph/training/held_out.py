@@ -20,14 +20,20 @@ _C, _VECTOR_SIZE, _ODDS_SIZE = 1.0, 0.7, 1.0  # the last two against the words, 
 
 
 def _scaled(features: Floats, size: float) -> Floats:
-    centred = np.nan_to_num(features - np.nanmean(features, axis=0)) if not np.isnan(features).all() else features[:, :0]
+    centred = (
+        np.nan_to_num(features - np.nanmean(features, axis=0))
+        if not np.isnan(features).all()
+        else features[:, :0]
+    )
     scaled: Floats = centred * size / max(float(np.sqrt((centred**2).sum(axis=1).mean())), 1e-9)
     return scaled
 
 
 def _features(texts: pl.Series, targets: pl.Series, model: Model) -> sparse.csr_matrix:
     tokens = split(texts)
-    counts = sparse.csr_matrix((np.ones(len(tokens.ids)), (tokens.posts(), tokens.ids)), (len(texts), len(tokens.words) + 1))
+    counts = sparse.csr_matrix(
+        (np.ones(len(tokens.ids)), (tokens.posts(), tokens.ids)), (len(texts), len(tokens.words) + 1)
+    )
     blocks = [
         TfidfTransformer(sublinear_tf=True).fit_transform(counts),
         OneHotEncoder().fit_transform(targets.fill_null("").to_numpy()[:, None]),
@@ -51,6 +57,8 @@ def held_out_probabilities(
         if len(seen := np.unique(classes[~held])) < 2:
             probabilities[held] = 1 / count
             continue
-        fitted = LogisticRegression(C=_C, tol=1e-4, max_iter=300).fit(features[~held], classes[~held], weights[~held])
+        fitted = LogisticRegression(C=_C, tol=1e-4, max_iter=300).fit(
+            features[~held], classes[~held], weights[~held]
+        )
         probabilities[np.ix_(held, seen)] = fitted.predict_proba(features[held])
     return probabilities
