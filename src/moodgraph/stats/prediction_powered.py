@@ -154,7 +154,10 @@ class Estimator:
         if self.sample is None:
             flags = self.predictions[posts]
             mean = everyone.mean(flags).round(12)
-            counted = mean, everyone.effective_size(mean, everyone.variance(everyone.influence(flags)), self._likeness)
+            counted = (
+                mean,
+                everyone.effective_size(mean, everyone.variance(everyone.influence(flags)), self._likeness),
+            )
             return Proportions(mean + empty, counted, counted)
 
         places = np.full(len(self.predictions), -1)
