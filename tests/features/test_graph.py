@@ -1,9 +1,14 @@
 """Graphs worked out by hand from the paper's eight relations."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
 
 from moodgraph.features.batching import length_groups, windows
+from moodgraph.features.graph import post_graphs
 from moodgraph.features.words import WordFeatures
 from moodgraph.text.vocabulary import Vocabulary
 
@@ -60,6 +65,22 @@ def test_a_model_keeps_the_stop_words_that_it_was_trained_with():
 
 def test_a_post_of_stop_words_has_an_empty_graph():
     assert graph("it is.") == ([], [])
+
+
+@given(st.lists(st.lists(st.integers(0, 7), min_size=6, max_size=6), min_size=1, max_size=4))
+def test_graphs_in_a_batch_follow_the_rules_one_token_at_a_time(lines):
+    kind_of = np.array([0, 0, 1, 1, 1, 2, 2, 3], np.int8)
+    found = post_graphs(np.array(lines), kind_of[lines])
+    for line, words, kinds, edges in zip(lines, *found, strict=True):
+        nodes, expected, previous, keyword = [], set(), None, None
+        for word in filter(kind_of.__getitem__, line):
+            nodes += [word] * (word == 7 or word not in nodes)
+            node = len(nodes) - 1 if word == 7 else nodes.index(word)
+            expected |= {(previous, node), (keyword, node)}
+            previous, keyword = node, node if kind_of[word] == 1 else keyword
+        expected |= set(product(np.flatnonzero(kind_of[nodes] > 1), repeat=2))
+        assert words[kinds > 0].tolist() == nodes
+        assert set(zip(*edges.nonzero(), strict=True)) == {(a, b) for a, b in expected if a not in (None, b)}
 
 
 def test_windows_cover_every_token_once():

@@ -60,12 +60,24 @@ def kind_of(word: str) -> Kind:
     return Kind(kinds_of([word], graph_stop_words("en"))[0])
 
 
-def _last_before(wanted: Flags) -> Ints:
-    """For each position, the nearest earlier one that is wanted, or -1."""
-    last = np.full(wanted.shape, -1)
-    marked = np.where(wanted[:, :-1], np.arange(wanted.shape[1] - 1), -1)
-    np.maximum.accumulate(marked, axis=1, out=last[:, 1:])
-    return last
+def _latest(flags: Flags) -> Ints:
+    """For each place, the last one so far that is flagged, or else 0."""
+    return np.maximum.accumulate(np.arange(len(flags)) * flags)
+
+
+def _changes(values: Ints) -> Flags:
+    flags = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=flags[1:])
+    return flags
+
+
+def _first_uses(keys: Ints) -> Ints:
+    """For each key, the place of the first equal one. A sort of keys with places is quicker than argsort."""
+    bits = len(keys).bit_length()
+    packed = np.sort(keys << bits | np.arange(len(keys)))
+    order, firsts = packed & ((1 << bits) - 1), np.empty_like(keys)
+    firsts[order] = order.take(_latest(_changes(packed >> bits)))
+    return firsts
 
 
 def post_graphs(words: Ints, kinds: Ints) -> Graphs:
@@ -73,21 +85,32 @@ def post_graphs(words: Ints, kinds: Ints) -> Graphs:
 
     Repeats of a word share a node. Mentions never do, since models cannot tell one handle from another.
     """
-    present, position = kinds > 0, np.arange(words.shape[1])
-    first_use = (words[:, :, None] == words[:, None, :]).argmax(axis=2)
-    first_use = np.where(kinds == Kind.MENTION.value, position, first_use)
-    opens = present & (first_use == position)
-    node = np.take_along_axis(opens.cumsum(axis=1) - 1, first_use, axis=1)
+    count, width = words.shape
+    present = (kinds.ravel() > 0).nonzero()[0]
+    line, word, kind, place = (
+        present // width,
+        words.take(present),
+        kinds.take(present),
+        np.arange(len(present)),
+    )
+    first_use = _first_uses(word.astype(np.int64) * count + line)
+    first_use = np.where(kind == Kind.MENTION.value, place, first_use)
+    opened, line_start = (first_use == place).cumsum(), _latest(_changes(line))
+    node = opened.take(first_use) - opened.take(line_start)
 
-    shape = len(words), max(int(node.max(initial=0)) + 1, 1)
-    node_words, node_kinds = np.zeros(shape, words.dtype), np.zeros(shape, kinds.dtype)
-    slots = opens.nonzero()[0], node[opens]
-    node_words[slots], node_kinds[slots] = words[opens], kinds[opens]
+    size = int(node.max(initial=0)) + 1
+    node_words, node_kinds = np.zeros((count, size), words.dtype), np.zeros((count, size), kinds.dtype)
+    slot = line * size + node
+    node_words.put(slot, word)
+    node_kinds.put(slot, kind)
 
     tags = node_kinds > Kind.KEYWORD.value
     edges = tags[:, :, None] & tags[:, None, :]
-    for before in _last_before(kinds == Kind.KEYWORD.value), _last_before(present):
-        graph, token = (present & (before >= 0)).nonzero()
-        edges[graph, node[graph, before[graph, token]], node[graph, token]] = True
-    edges[:, np.arange(shape[1]), np.arange(shape[1])] = False
+    # A token without one of these before it in its line leads to itself, and such edges are then removed.
+    previous = np.maximum(place - 1, line_start)
+    keyword = _latest(kind == Kind.KEYWORD.value).take(previous)
+    keyword = np.where((keyword >= line_start) & (kind.take(keyword) == Kind.KEYWORD.value), keyword, place)
+    for before in keyword, previous:
+        edges.put(slot.take(before) * size + node, True)
+    edges.reshape(count, size * size)[:, :: size + 1] = False
     return Graphs(node_words, node_kinds, edges)

@@ -3,6 +3,8 @@
 They are whole blocks instead of \\w, which is quicker and the same under every Unicode version.
 """
 
+import numpy as np
+
 # Scripts that put spaces between words, with their vowel signs.
 SPACED = (
     r"0-9A-Za-z_\xC0-\xD6\xD8-\xF6\xF8-\u05FF\u0620-\u0669\u066E-\u06D3\u06D5-\u0963\u0966-\u0DFF"
@@ -14,7 +16,8 @@ RIGHT_TO_LEFT = r"\u0590-\u08FF"  # Hebrew, Arabic and their neighbours
 BLANK = r"\x00-\x20\x7F-\xA0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000"
 
 _ZEROS = [0x30, 0x660, 0x6F0, *range(0x966, 0xE00, 0x80), 0xE50, 0xED0, 0xF20, 0x1040, 0x1090]
-DIGITS = "".join(chr(zero + digit) for zero in _ZEROS for digit in range(10))
+IS_DIGIT = np.zeros(0x10000, bool)  # by code point
+IS_DIGIT[np.add.outer(_ZEROS, range(10))] = True
 
 # A Thai or Lao consonant with the vowel signs and tone marks that are written around it.
 CLUSTER = (

@@ -6,9 +6,11 @@ Many tokens are spelt at once, as the lines of one text, so that Python runs onl
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
-from moodgraph.text.characters import CLUSTER, DIGITS, JAMO, UNSPACED
+from moodgraph.text.characters import CLUSTER, IS_DIGIT, JAMO, UNSPACED
+from moodgraph.text.letters import code_points, text_of
 from moodgraph.text.normalise import MENTION
 
 # Each emoticon is read as an emoji, so that the two share what a model learns. Letters must end a word.
@@ -38,15 +40,13 @@ _VERBS = {"cannot": "can"} | {stem + end: verb for stem, verb in _NEGATED.items(
 _NEGATION = re.compile(rf"([\n :])((?:{'|'.join(_NEGATED)})'?t|cannot)(?=[ \n])")
 _CLITIC = re.compile(r"'(?<!\n')(?=(?:s|m|re|ve|ll|d)\n)")
 _ELISION = re.compile(r"'(?<![ \n]')")
-_ELONGATED = re.compile(rf"([^{DIGITS}])\1\1+")
-_LONG_NUMBER = re.compile(rf"[{DIGITS}][{DIGITS}]{{2,}}")
 
 _TAG = re.compile(r"\n#(.+)")
 _SMALL, _CAPITAL = "a-zà-ÿа-џ", "A-ZÀ-ÞЀ-Я"
 _CAMEL_CASE = re.compile(
     rf"(?=[{_CAPITAL}0-9])(?:(?<=[{_SMALL}])|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?<=[0-9])(?=[A-Z]))"
 )
-_UNSPACED_PART = re.compile(rf"({CLUSTER}|[{UNSPACED}]|[{JAMO}]+)")
+_UNSPACED_PART = rf"({CLUSTER}|[{UNSPACED}]|[{JAMO}]+)"  # slow to compile, so that waits for its first use
 _GAP = re.compile(" +")
 _ONE_FORM = {"أ": "ا", "إ": "ا", "آ": "ا", "i\u0307": "i"}
 TAG_PART = "#:"
@@ -84,10 +84,24 @@ def _with_tag_parts(lines: str) -> str:
         return lines
     parts = _CAMEL_CASE.sub(" ", " " + "\n ".join(tags) + "\n").replace("_", " ")
     if not parts.isascii():
-        parts = " ".join(_UNSPACED_PART.split(parts))
+        parts = " ".join(re.split(_UNSPACED_PART, parts))
     parts = _GAP.sub(" ", parts).replace(" \n", "\n").replace(" ", f" {TAG_PART}")
     pieces[1::2] = map("\n#{}{}".format, tags, parts.split("\n"))
     return "".join(pieces)
+
+
+def _shortened(lines: str) -> str:
+    """Three or more of a character become two, and a number of three or more digits becomes 000.
+
+    Years, prices and telephone numbers say nothing by their digits, and may be private.
+    """
+    codes = code_points(lines).copy()
+    digits, dropped = IS_DIGIT.take(codes, mode="clip"), np.zeros(len(codes), bool)
+    dropped[2:] = (codes[2:] == codes[1:-1]) & (codes[2:] == codes[:-2]) & ~digits[2:]
+    long = (digits[:-2] & digits[1:-1] & digits[2:]).nonzero()[0]
+    codes[long[:, None] + np.arange(3)] = ord("0")
+    dropped[long + 2] = digits[long - 1]
+    return text_of(codes[~dropped])
 
 
 def spell_all(typed: Sequence[str]) -> list[str]:
@@ -96,9 +110,7 @@ def spell_all(typed: Sequence[str]) -> list[str]:
     A hashtag is followed by the words that it shows, each after `TAG_PART`.
     """
     lines = folded(_with_tag_parts(_SIGN.sub(_sign, "\n".join(["", *typed, ""]))))
-    # Years, prices and telephone numbers say nothing by their digits, and may be private.
-    lines = _LONG_NUMBER.sub("000", _ELONGATED.sub(lambda run: run[0][:2], lines))
-    return _ELISION.sub("' ", _CLITIC.sub(" '", with_negators(lines))).split("\n")[1:-1]
+    return _ELISION.sub("' ", _CLITIC.sub(" '", with_negators(_shortened(lines)))).split("\n")[1:-1]
 
 
 def spell(typed: str) -> list[str]:

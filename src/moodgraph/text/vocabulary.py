@@ -1,6 +1,5 @@
 """The words that a model knows, and how it reads the ones that it does not."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -10,7 +9,7 @@ import polars as pl
 
 from moodgraph.arrays import Flags, Ints, run_sums
 from moodgraph.text.cache import SpellingCache
-from moodgraph.text.characters import DIGITS
+from moodgraph.text.characters import IS_DIGIT
 from moodgraph.text.letters import Letters, WordIndex, code_points, word_hashes
 from moodgraph.text.segmentation import segment
 from moodgraph.text.spelling import TAG_PART, folded, spell_all, with_negators
@@ -19,9 +18,8 @@ from moodgraph.text.tokens import ANY_CLUSTER, Tokens, as_column, words_of
 LONGEST_WORD = 40
 _SHORTEST_JOINED = 6
 _THAI_AND_LAO = 0x0E  # the high byte of their code points
-_NOT_LETTERS = re.compile(rf"[\x00-\x60{DIGITS}]")
-_IS_LETTER = np.ones(0x10000, bool)  # enough for a token: beyond ASCII, a sign stands alone
-_IS_LETTER[[*range(ord("_")), *code_points(DIGITS), -1]] = False
+_IS_LETTER = ~IS_DIGIT  # enough within a token: beyond ASCII, a sign stands alone
+_IS_LETTER[: ord("_")] = _IS_LETTER[-1] = False
 
 
 def _picked(words: Sequence[str], places: Ints) -> list[str]:
@@ -94,7 +92,7 @@ class Vocabulary:
         if len(shortened):
             whole = folded("\n".join(_picked(typed, shortened))).split("\n")
             for place in self.rows_of(whole).nonzero()[0]:
-                if not _NOT_LETTERS.search(whole[place]):
+                if _IS_LETTER.take(code_points(whole[place]), mode="clip").all():
                     lines[shortened[place]] = whole[place]
         return lines
 
