@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moodgraph.text.normalise import anonymise, duplicate_keys
-from moodgraph.text.subwords import WORD_SLOTS, pieces
-from moodgraph.text.symbols import spoken
+from moodgraph.text.subwords import WORD_SLOTS, pieces, spoken
 from moodgraph.text.tokens import by_character, has_tokens, locate, split, tokenise
 from moodgraph.text.vocabulary import Vocabulary
 

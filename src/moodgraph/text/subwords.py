@@ -1,15 +1,16 @@
 """The table rows that make up a word's vector: the word's own, and those of its character n-grams."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress, repeat
 
 import numpy as np
+import polars as pl
 
 from moodgraph.arrays import Ints, runs
-from moodgraph.text.letters import Letters, code_points
-from moodgraph.text.symbols import spoken as spoken
+from moodgraph.text.letters import Letters, code_points, text_of
 from moodgraph.text.tokens import Words, as_column, words_of
 from moodgraph.text.vocabulary import Vocabulary
 
@@ -18,6 +19,29 @@ _GRAM_SIZES = (3, 5)
 _WIDTH = 14  # characters of a word, with its two end marks
 _TAIL = 6  # of those, from the end of a longer word; both ends say more than its middle
 _FNV_PRIME = np.uint32(16777619)
+_EMOJI_BLOCKS = range(0x1F000, 0x1FC00)
+
+
+@cache
+def _older_symbols() -> frozenset[str]:
+    """Those of Unicode 14, which every supported Python knows. Unicode never changes a character's name."""
+    every = text_of(np.r_[0xA0:0x3400, 0x4DC0:0x4E00, 0xA490:0xAB00, 0xFD40:0x12000, 0x1CF00:0x1FC00])
+    return frozenset("".join(pl.Series([every]).str.extract_all(r"[\p{So}&&\p{Age=14.0}]+")[0].to_list()))
+
+
+def _symbol_name(symbol: str) -> str:
+    if symbol in _older_symbols():
+        return unicodedata.name(symbol).lower()
+    if ord(symbol) not in _EMOJI_BLOCKS:
+        return symbol
+    from emoji import demojize
+
+    return demojize(symbol, delimiters=("", "")).replace("_", " ")
+
+
+def spoken(word: str) -> str:
+    """A word as letters: an emoji's name, so that a rare one is read like its relatives."""
+    return _symbol_name(word) if len(word) == 1 and not word.isascii() else word.lstrip("#:") or word
 
 
 def _marked(words: Sequence[str]) -> Ints:
