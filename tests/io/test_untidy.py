@@ -64,6 +64,7 @@ def test_generated_untidy_tables(save):
         ('id,text\n1,"Fine\nwell, nearly"\n', ["Fine\nwell, nearly"]),
         ('id,text\n1,"It cost\n2,000 pounds"\n', ["It cost\n2,000 pounds"]),
         ('id,text\n1,Fine day\ufeff"id","text"\n'.replace('"', "") + "2,Slow bus", ["Fine day", "Slow bus"]),
+        ('id,text\n1,"Open day\n3/14/25,5 pm"\n', ["Open day\n3/14/25,5 pm"]),
         ("Review\nFine day\nReview\nSlow bus\n", ["Fine day", "Slow bus"]),
     ],
 )

@@ -14,6 +14,7 @@ XLSX_CELL_CHARACTERS = 32_767
 
 # Not refusals: how much is held at a time.
 BLOCK_BYTES = 2 << 20
+SAMPLE_BYTES = 256 << 10
 FRAME_BYTES = 4 << 20
 FRAME_ROWS = 32_768
 

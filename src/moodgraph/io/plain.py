@@ -19,7 +19,7 @@ from moodgraph.io.schema.columns import candidates, listed, spelled
 from moodgraph.io.schema.content import some_cells
 from moodgraph.io.schema.dates import DayOrderError, could_be_times, day_order, parse_times
 from moodgraph.io.schema.names import is_usual_name
-from moodgraph.io.schema.roles import find_roles, first_filled, tell_other_texts, tell_roles
+from moodgraph.io.schema.roles import MIDNIGHT, find_roles, first_filled, tell_other_texts, tell_roles
 from moodgraph.io.schema.standard import POSTS, names_beside, report_rounded, standard_columns, trimmed
 from moodgraph.io.schema.zones import UNCLEAR, Zone, time_zone, zone_in_name
 
@@ -149,7 +149,7 @@ class PlainPosts:
             )
         cells = _cells(frame, self._roles["created_at"])
         if "clock" in self._roles:
-            days = as_text(cells).str.replace(r"[ T]00:00(:00[.0]*)?$", "")
+            days = as_text(cells).str.replace(MIDNIGHT, "")
             cells = days + " " + as_text(_cells(frame, self._roles["clock"])).fill_null("")
         elif cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
             cells = as_text(cells)

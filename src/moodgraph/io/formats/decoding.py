@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, pairwise
 
 from moodgraph.errors import InputError
@@ -43,11 +44,12 @@ def _as_utf8(blocks: Iterator[bytes], encoding: str | None, name: str, notices: 
 
 def _if_utf8(block: bytes) -> bytes | None:
     """A stray byte does not make UTF-8 another encoding, as it does for a detector."""
-    if block.isascii() or "\ufffd" not in (text := block.decode(errors="replace")):
-        return block
+    with suppress(UnicodeDecodeError):
+        return block if block.isascii() or block.decode() else None
+    text = block.decode(errors="replace")
     stray = text.count("\ufffd") - block.count("\ufffd".encode())
     others = len(text) - len(text.encode("ascii", "ignore")) - stray
-    return None if stray > others else text.encode() if stray else block
+    return None if stray > others else text.encode()
 
 
 def _detected(block: bytes, name: str, notices: Notices) -> str:

@@ -8,6 +8,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
 
 import polars as pl
 
@@ -33,6 +34,8 @@ from moodgraph.io.schema.columns import find_column
 from moodgraph.io.writing.formulas import unguarded
 
 _ENDS = (b"\n", b"\r")
+_MARK = re.compile(BOM_UTF8)
+_GUARD = re.compile(rb"'[\t\r=+\-@]")
 _STAND_IN = "\ufdd0"  # No character. It carries a separator through a file that has no quoting.
 
 
@@ -55,8 +58,8 @@ def open_delimited(
     def text_place() -> int | None:
         return _text_place(list(map(as_row, records[layout.start :])), distinct(written), options)
 
-    def parse(width: int, notices: Notices) -> Iterator[pl.DataFrame]:
-        blocks = (_rejoined(block, header) for block in utf8_blocks(file, options.encoding, notices))
+    def parse(width: int, notices: Notices, size: int = limits.BLOCK_BYTES) -> Iterator[pl.DataFrame]:
+        blocks = (_rejoined(block, header) for block in utf8_blocks(file, options.encoding, notices, size))
         parser = _Parser(file.name, dialect, width, notices, text_place, bool(options.skip_bad_rows))
         return parser.frames(blocks, start)
 
@@ -71,21 +74,26 @@ def open_delimited(
         written += [""] * (max(used, default=0) - len(written))
     names = distinct(written)
 
-    def frames(notices: Notices) -> Iterator[pl.DataFrame]:
-        for frame in without_empty_rows(parse(len(names), notices), notices):
-            frame = unguarded(frame)
+    def frames(notices: Notices, size: int = limits.BLOCK_BYTES) -> Iterator[pl.DataFrame]:
+        for frame in without_empty_rows(parse(len(names), notices, size), notices):
             frame.columns = names
             yield without_headers(frame, written, file.name, notices) if layout.has_header else frame
 
-    return Table(file, text_schema(names), frames, repeated(written))
+    small_frames = partial(frames, size=limits.SAMPLE_BYTES + 4 * start)
+    return Table(file, text_schema(names), frames, repeated(written), small_frames)
 
 
 def _rejoined(block: bytes, header: bytes) -> bytes:
     """Where files were joined end to end, each brings its byte-order mark, and may lack its last line end."""
-    if block.isascii() or BOM_UTF8 not in block or not header:
+    if not header or not _MARK.search(block):
         return block
     start = header.rstrip(b"\r\n")
     return block.replace(b"\n" + BOM_UTF8 + start, b"\n" + start).replace(BOM_UTF8 + start, b"\n" + start)
+
+
+def _has_more_quotes(pieces: list[bytes], most: int) -> bool:
+    quotes = (quote for piece in pieces for quote in re.finditer(b'"', piece))
+    return next(islice(quotes, most, None), None) is not None
 
 
 def _text_place(rows: list[Row], names: list[str], options: ReadOptions) -> int | None:
@@ -156,11 +164,8 @@ class _Parser:
                 first, lines = self._line + line_count(text, 0, start), line_count(text, start, end)
                 if any(pieces):
                     frame = self._parse(pieces)
-                    yield (
-                        self._unswallowed(frame, first, pieces)
-                        if lines + (following is None) > frame.height
-                        else frame
-                    )
+                    breaks = lines + (not text.endswith(_ENDS, 0, end)) - frame.height
+                    yield self._unswallowed(frame, first, breaks, pieces)
                 self._line = first + lines
                 text, start = text[end:], 0
             if following is None:
@@ -228,12 +233,12 @@ class _Parser:
         self._notices.record(f"{fault}, and was skipped.")
         return None
 
-    def _unswallowed(self, frame: pl.DataFrame, line: int, pieces: list[bytes]) -> pl.DataFrame:
+    def _unswallowed(self, frame: pl.DataFrame, line: int, breaks: int, pieces: list[bytes]) -> pl.DataFrame:
         """Two stray quotes, rows apart, make one valid cell of all that lies between them."""
         separator = self._separator.decode()
-        if not self._dialect.quoted or not (suspects := suspect_cells(frame, separator)):
+        if not (breaks and self._dialect.quoted and (suspects := suspect_cells(frame, separator, breaks))):
             return frame
-        is_quoting_usual = sum(piece.count(b'"') for piece in pieces) > 2 * len(suspects)
+        is_quoting_usual = _has_more_quotes(pieces, 2 * len(suspects))
         if self._width == 1:  # With no other cell to go by, it may as well be one post.
             if not is_quoting_usual:
                 where = f"{self._name}, line {line + min(suspects)}"
@@ -245,8 +250,8 @@ class _Parser:
         for at, place in sorted(suspects.items()):
             if rows := swallowed_rows(frame.row(at), place, separator, is_quoting_usual):
                 parts += [frame[done:at], pl.DataFrame(rows, self._schema, orient="row")]
-                breaks = parts[-2].select(pl.sum_horizontal(pl.all().str.count_matches("\n").sum())).item()
-                line += at - done + breaks
+                above = parts[-2].select(pl.sum_horizontal(pl.all().str.count_matches("\n").sum())).item()
+                line += at - done + above
                 self._notices.record(
                     f"{self._name}, line {line}: a stray quote is closed {len(rows) - 1} row(s) further on. "
                     "Both quotes were read as text.",
@@ -271,6 +276,7 @@ class _Parser:
             raise InputError(
                 f"Cannot read {self._name} after line {self._line}. Check `separator` and `encoding`."
             ) from error
+        frame = unguarded(frame) if _GUARD.search(content) else frame
         if not self._dialect.quoted and _STAND_IN.encode() in content:
             return frame.select(pl.all().str.replace_all(_STAND_IN, self._separator.decode(), literal=True))
         return frame

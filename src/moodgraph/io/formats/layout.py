@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -11,7 +12,9 @@ from moodgraph.errors import InputError
 from moodgraph.io import limits
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.schema.columns import LABEL_WORDS, is_usual_name, plain, unnamed
+from moodgraph.io.schema.columns import unnamed
+from moodgraph.io.schema.content import LABEL_WORDS
+from moodgraph.io.schema.names import USUAL_NAMES, is_usual_name, plain
 
 Row = Sequence[str]
 
@@ -38,10 +41,16 @@ def filled(row: Row) -> int:
 
 
 def known_names(row: Row, options: ReadOptions) -> int:
-    given = (options.text_column, options.id_column, options.author_column, options.created_at_column)
-    named = {plain(part) for name in given if name for part in (name, *re.split("[+,]", name))} - {""}
-    named = {name for name in named if not name.isdigit()}
-    return sum(len(cell) < 300 and (is_usual_name(cell) or plain(cell) in named) for cell in row)
+    named = _named(options.text_column, options.id_column, options.author_column, options.created_at_column)
+    longest = 300 if named else 40
+    keys = [plain(cell) for cell in row if 0 < len(cell) < longest]
+    return sum(key in USUAL_NAMES or key in named for key in keys)
+
+
+@cache
+def _named(*given: str | None) -> set[str]:
+    named = {plain(part) for name in given if name for part in (name, *re.split("[+,]", name))}
+    return {name for name in named if name and not name.isdigit()}
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -55,11 +64,13 @@ def _first_row(rows: Sequence[Row], options: ReadOptions) -> int:
     if not used:
         return 0
     best = used[0]
+    widths = {place: filled(rows[place]) for place in used}
+    names = {place: known_names(rows[place], options) for place in used}
     for count, place in enumerate(used[1:], 1):
         row, above = rows[place], [rows[earlier] for earlier in used[:count]]
         after_gap = not filled(rows[place - 1])
-        widest = all(filled(earlier) < filled(row) for earlier in above)
-        known, known_before = known_names(row, options), known_names(rows[best], options)
+        widest = all(widths[earlier] < widths[place] for earlier in used[:count])
+        known, known_before = names[place], names[best]
         if known and not any(map(is_value, row)):
             clearer = known > known_before and (after_gap or (count == 1 and known > 1 and not known_before))
             if clearer or (widest and known >= known_before):

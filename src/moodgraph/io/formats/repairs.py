@@ -32,13 +32,17 @@ def with_text_rejoined(cells: Cells, line: bytes, separator: bytes, width: int, 
     return [*cells[:place], text]
 
 
+def _shape(value: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", value))
+
+
 def _likeness(cell: str, above: str) -> int:
     """2 if a cell plainly belongs under another, 1 if it may, and 0 if it does not."""
     if cell.isdecimal() and above.isdecimal() and len(cell) + len(above) < 80:
         return 1 + (0 < int(cell) - int(above) < 10 or len(cell) == len(above) > 3)
-    if cell.startswith(" ") or (is_value(above) and cell and not is_value(cell)):
-        return 0
-    if cell and (cell == above or (is_value(cell) and is_value(above))):
+    if cell and above and is_value(above):
+        return 2 * (is_value(cell) and _shape(cell) == _shape(above))
+    if cell and cell == above:
         return 2
     return int(" " in above or " " not in cell)
 
@@ -64,7 +68,8 @@ def swallowed_rows(
         if all(map(is_usual_name, cells[:2])):  # The header again.
             continue
         likeness = [_likeness(cells[at], above[at]) for at in range(width) if at != place]
-        is_prose = len(written) < width or re.match(r"\d{1,3},\d{3}\b", separator.join(cells))
+        is_spaced = any(cell.startswith(" ") for cell in cells[1:])
+        is_prose = len(written) < width or is_spaced or re.match(r"\d{1,3},\d{3}\b", separator.join(cells))
         evidence.append(0 if is_prose or not all(likeness) else max(likeness))
         above = cells if evidence[-1] else above
     is_plain = evidence.count(2) * 2 > len(evidence) and evidence[-1]
@@ -73,16 +78,16 @@ def swallowed_rows(
     return None
 
 
-def suspect_cells(frame: pl.DataFrame, separator: str) -> dict[int, int]:
-    """By row, a column whose cell has several lines, and separators enough for another row."""
+def suspect_cells(frame: pl.DataFrame, separator: str, breaks: int) -> dict[int, int]:
+    """By row, a cell with several lines and separators enough for a row. The cells hold `breaks` in all."""
     suspects: dict[int, int] = {}
-    for place, cells in enumerate(frame):
-        if len(rows := cells.str.contains("\n", literal=True).arg_true()):
+    for place, cells in sorted(enumerate(frame), key=lambda column: -column[1].estimated_size()):
+        if breaks > 0 and len(rows := cells.str.contains("\n", literal=True).arg_true()):
             texts = cells.gather(rows)
-            mark = f"\\x{ord(separator):02x}"
-            before, after = (f"([^\\n{mark}]*{mark}){{{n}}}" for n in (place, frame.width - place - 1))
+            breaks -= int(texts.str.count_matches("\n", literal=True).sum())
             possible = texts.str.count_matches(separator, literal=True) >= frame.width - 1
-            if possible.any() and frame.width < 200:
-                possible &= texts.str.contains(f"^{after}") & texts.str.contains(f"\\n{before}[^\\n]*$")
+            if place and possible.any():  # The last line must start as a row does.
+                mark = f"\\x{ord(separator):02x}"
+                possible &= texts.str.contains(f"\\n[^\\n{mark}]*{mark}([^ \\n][^\\n]*)?$")
             suspects |= dict.fromkeys(rows.filter(possible), place)
     return suspects

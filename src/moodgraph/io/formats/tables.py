@@ -16,9 +16,11 @@ class Table:
     schema: pl.Schema
     frames: Callable[[Notices], Iterator[pl.DataFrame]]
     repeats: Mapping[str, str] = field(default_factory=dict)  # Columns that were renamed for a repeated name.
+    small_frames: Callable[[Notices], Iterator[pl.DataFrame]] | None = None  # Where they are cheaper.
 
     def sample(self) -> pl.DataFrame:
-        return next((frame for frame in self.frames(Notices()) if frame.height), self.schema.to_frame())
+        frames = (self.small_frames or self.frames)(Notices())
+        return next((frame for frame in frames if frame.height), self.schema.to_frame())
 
 
 def without_columns(frame: pl.DataFrame, names: Container[str]) -> pl.DataFrame:

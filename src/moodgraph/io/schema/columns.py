@@ -7,8 +7,7 @@ import polars as pl
 
 from moodgraph.errors import InputError
 from moodgraph.io.schema import content, names
-from moodgraph.io.schema.content import LABEL_WORDS as LABEL_WORDS
-from moodgraph.io.schema.content import some_cells
+from moodgraph.io.schema.content import LABEL_WORDS, some_cells
 from moodgraph.io.schema.dates import could_be_times, looks_like_dates
 from moodgraph.io.schema.names import is_usual_name as is_usual_name
 from moodgraph.io.schema.names import plain as plain

@@ -17,7 +17,7 @@ _CLOCK = (
     r"\s*(?:(?<sign>[+-])(?<hours>[0-9]{1,2}):?(?<minutes>[0-9]{2})?\b)?(?<after>.*)$"
 )
 _FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b|\bof\b|(?<=\d)(st|nd|rd|th)\b|\(.*\)")
-_SPELLED = r"\d[-/.: ]\w+\W+\d|\w \d+\w*, \d|\d年\d"
+_SPELLED = re.compile(r"^\W{0,2}(?<!\[)(\w+\W+){0,2}?(\d+[-/.: ]\w+\W+\d|\w+ \d+\w*,? \d|\d+年\d)")
 _ZONED = rf"\dZ\b|\d:\d\d.*?([+-]\d|(\b|\d)({'|'.join(ZONE_HOURS)})\b)|^\s*\d{{9,}}"
 _COMMON = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%a %b %d %H:%M:%S %z %Y"]
 
@@ -28,22 +28,22 @@ class DayOrderError(InputError):
 
 def looks_like_dates(cells: pl.Series) -> bool:
     """Mostly dates that are spelled out, as against numbers that may be times."""
-    some = cells.head(200).drop_nulls().head(20)
-    if some.dtype != pl.String:
-        return some.dtype in (pl.Date, pl.Datetime) and len(some) > 0
-    spelled = some.filter(some.str.contains(_SPELLED) & (some.str.len_bytes() < 70))
+    if cells.dtype != pl.String:
+        return cells.dtype in (pl.Date, pl.Datetime) and cells.count() > 0
+    some = [cell for cell in cells.head(20).to_list() if cell]
+    spelled = [cell for cell in some if len(cell) < 70 and _SPELLED.search(cell)]
     return len(spelled) * 2 > len(some) and _readable(spelled) * 2 > len(some)
 
 
 def could_be_times(cells: pl.Series) -> bool:
-    return _readable(cells.head(20)) * 2 >= min(len(cells), 20) > 0
+    return _readable(cells.head(20).to_list()) * 2 >= min(len(cells), 20) > 0
 
 
-def _readable(texts: pl.Series) -> int:
+def _readable(texts: list[str]) -> int:
     """With the day or the month first, in whatever zone."""
-    if texts.str.contains(r"^\d{4}-\d\d-\d\d\b|^\d{4}-\d\d-\d\dT").all():
+    if all(re.match(r"\d{4}-\d\d-\d\d(\b|T)", text) for text in texts):
         return len(texts)
-    bare = texts.str.replace(r"(:\d\d) [A-Z]{3,4}$", "$1")
+    bare = pl.Series([re.sub(r"(:\d\d) [A-Z]{3,4}$", r"\1", text) for text in texts])
     found = parse_times(bare, True).count()
     return found if found == len(texts) else max(found, parse_times(bare, False).count())
 

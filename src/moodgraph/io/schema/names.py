@@ -94,6 +94,7 @@ _ABOUT_A_PERSON = f"(.* )?(name|bio|location|({_PERSON}|{_PAGE}|channel) (.* )?d
 _MOST_WORDS = 6  # More make a survey's question, not a name.
 
 
+@lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """`Tweet ID`, `tweet_id` and `tweetId` are one name."""
     return re.sub(r"[\W_]+", "", name).casefold()
@@ -110,11 +111,11 @@ _TIERS = {
     role: [{plain(name) for name in tier.split("|")} for tier in names.split()]
     for role, names in _USUAL.items()
 }
-_ALL_USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier}
+USUAL_NAMES = {name for tiers in _TIERS.values() for tier in tiers for name in tier}
 
 
 def is_usual_name(name: str, role: str | None = None) -> bool:
-    return plain(name) in _ALL_USUAL if role is None else any(plain(name) in t for t in _TIERS.get(role, ()))
+    return plain(name) in USUAL_NAMES if role is None else any(plain(name) in t for t in _TIERS.get(role, ()))
 
 
 def is_about_the_post(name: str, role: str) -> bool:

@@ -18,6 +18,8 @@ Roles = dict[str, str]
 # In the order in which they take their columns. `clock` is a time of day that stands apart from the date.
 _ROLES = ("id", "author", "created_at", "clock", "handle", "lang", "kind", "is_repost", *LINKS_TO_POSTS)
 _SHARED_ROLES = ("community", "thread")  # A page is both the author and the community.
+_FOUND_UNNAMED = ("id", "author", "created_at")
+MIDNIGHT = r"[ T]00:00(:00[.0]*)?$"  # As a spreadsheet may add to a date.
 _TOLD = {"text": "text", "id": "id", "author": "author", "created_at": "time"}
 
 
@@ -41,6 +43,8 @@ def find_roles(sample: pl.DataFrame, text: str, options: ReadOptions, known: Map
         if role in roles or known.get(role) == "" or (role == "clock" and not _lacks_clock(sample, roles)):
             continue
         taken = {text} if role in _SHARED_ROLES else set(roles.values())
+        if not (known.get(role) or role in _FOUND_UNNAMED or any(named_groups(sample.columns, role))):
+            continue
         free = without_columns(sample, taken)
         if (found := first_filled(free, known.get(role, ""))) is None:
             found = None if role == "handle" and role in known else find_column(free, role, required=False)
@@ -56,11 +60,10 @@ def _could_be_links(cells: pl.Series) -> bool:
 
 
 def _lacks_clock(sample: pl.DataFrame, roles: Roles) -> bool:
-    days = some_cells(sample[roles["created_at"]]) if "created_at" in roles else None
-    # A spreadsheet's date cell may come with a midnight.
-    return (
-        days is not None and not days.str.replace(r"[ T]00:00(:00[.0]*)?$", "").str.contains(r":|\d{9}").any()
-    )
+    if "created_at" not in roles:
+        return False
+    days = some_cells(sample[roles["created_at"]]).str.replace(MIDNIGHT, "")
+    return not days.str.contains(r":|\d{9}").any()
 
 
 def tell_roles(sample: pl.DataFrame, roles: Roles, tool: str | None, zone: object, notices: Notices) -> None:
