@@ -50,7 +50,7 @@ def test_tokens(text, expected):
 @given(st.lists(st.one_of(st.none(), st.text(), st.text("ab #@:)'&;\\n!"))))
 def test_other_posts_do_not_change_a_posts_tokens(texts):
     few = pl.Series(texts, dtype=pl.String)
-    many = pl.Series(texts + ["filler"] * 100)
+    many = pl.Series(texts + ["some filler"] * 1000)
     assert tokenise(many).to_lists()[: len(texts)] == tokenise(few).to_lists()
     assert has_tokens(few).to_list() == [bool(post) for post in tokenise(few).to_lists()]
 

@@ -1,5 +1,7 @@
 """Undo the ways in which the same post gets typed, escaped or exported differently."""
 
+import re
+
 import polars as pl
 
 from moodgraph.reposts import REPOST_PREFIX
@@ -8,6 +10,7 @@ from moodgraph.text.repair import NEEDS_REPAIR, repaired
 
 MENTION = "@user"
 LINK = "http"
+FEW_POSTS = 50  # below this, the fixed cost of a Polars call outweighs its speed
 
 _QUOTES = dict.fromkeys("‘’‚‛ʼ´`′", "'") | dict.fromkeys("“”„«»", '"')
 # Marks that change how a character is drawn but not what it says: joiners, direction marks,
@@ -49,7 +52,8 @@ ANONYMOUS = (
 )
 _GLUED_HANDLE = rf"@[{SPACED}]{{3,}}"  # a shorter one is a letter's stand-in, as in "amig@s"
 
-_IS_ODD = pl.first().str.contains(r"[^\x00-\x5F\x61-\x7F]|[&\\<>\[]")
+_ODD = r"[^\x00-\x7F]|[`&\\<>\[]"  # a post without these is normal already
+_IS_ODD = pl.first().str.contains(_ODD)
 # Most damage is no more than these four, which so need no Python.
 _UNESCAPED = pl.first().str.replace_many({"&amp;": "&", "&quot;": '"', "&lt;": "<", "&gt;": ">"})
 _IS_DAMAGED = pl.first().str.contains(NEEDS_REPAIR)
@@ -64,13 +68,15 @@ def normalise(texts: pl.Series) -> pl.Series:
     """Posts as they were meant, in Unicode's compatibility form, with plain quotes. Null becomes empty."""
     if texts.has_nulls():
         texts = texts.fill_null("")
+    if len(texts) < FEW_POSTS and not re.search(_ODD, "".join(texts.to_list())):
+        return texts
     rows = evaluate(_IS_ODD, texts).to_numpy().nonzero()[0]
     if not len(rows):
         return texts
     odd = evaluate(_UNESCAPED, texts[rows])
     damaged = evaluate(_IS_DAMAGED, odd).to_numpy().nonzero()[0]
     if len(damaged):
-        odd.scatter(damaged, list(map(repaired, odd[damaged].to_list())))
+        odd.scatter(damaged, pl.Series(list(map(repaired, odd[damaged].to_list()))))
     return texts.clone().scatter(rows, evaluate(_PLAIN, odd))
 
 

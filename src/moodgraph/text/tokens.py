@@ -10,7 +10,7 @@ import polars as pl
 
 from moodgraph.arrays import Ints, first_uses, run_sums, runs
 from moodgraph.text.characters import BLANK, CLUSTER, JAMO, SPACED, UNSPACED
-from moodgraph.text.normalise import ANONYMOUS, NAME_PATTERN, anonymise, normalise
+from moodgraph.text.normalise import ANONYMOUS, FEW_POSTS, NAME_PATTERN, anonymise, normalise
 from moodgraph.text.spelling import EMOTICONS, TAG_PART, spell_all
 
 _ANY_TOKEN = f"[^{BLANK}]"  # Chinese and Japanese among them, which are read a character at a time
@@ -69,10 +69,10 @@ class Tokens:
     @classmethod
     def from_run(cls, run: Words, lengths: Ints) -> "Tokens":
         """From the words of all posts, end to end."""
+        if isinstance(run, list) and len(run) < _FEW_WORDS:
+            number = dict(zip(dict.fromkeys(run), count()))
+            return cls(list(number), np.fromiter(map(number.__getitem__, run), np.int32), lengths)
         run = as_column(run)
-        if len(run) < _FEW_WORDS:
-            number = dict(zip(dict.fromkeys(words := run.to_list()), count()))
-            return cls(list(number), np.fromiter(map(number.__getitem__, words), np.int32), lengths)
         firsts, ids = first_uses(Numbering().numbers(run))
         return cls(run[firsts], ids, lengths)
 
@@ -111,6 +111,8 @@ def split(texts: pl.Series) -> Tokens:
     """Tokens as they were typed, apart from handles and links."""
     columns = {"text": normalise(texts), "pattern": _PATTERN.new_from_index(0, len(texts))}
     found = pl.DataFrame(columns).select_seq(_FOUND).to_series()
+    if len(found) < FEW_POSTS:
+        return Tokens.from_lists(found.to_list())
     return Tokens.from_run(found.explode(empty_as_null=False), found.list.len().to_numpy().astype(np.int64))
 
 
