@@ -1,51 +1,81 @@
-"""Do corrected intervals cover the true shares, and how much narrower are they than labels alone?
+"""Do corrected intervals cover each airline's true shares, and how much narrower are they than labels alone?
 
 python -m benchmarks.report.shares [MODEL]
 """
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
-import moodgraph
-from benchmarks.common import data_folder, print_table
-from moodgraph.analysis.scored_posts import gather_opinions
+from benchmarks.common import posts, print_table
+from moodgraph.analysis.groups import cross_groups
+from moodgraph.analysis.predictions import Scoring
+from moodgraph.analysis.scored_posts import scored_posts
+from moodgraph.io import Notices
 from moodgraph.labels import class_numbers
-from moodgraph.stats.prediction_powered import corrected_shares, labelled_shares
+from moodgraph.stats.intervals import Z, all_pairs_z
+from moodgraph.stats.prediction_powered import Labelled
 
-SAMPLES, SIZE = 500, 300
+SHEETS, SIZE = 500, 600
 
-posts = moodgraph.read_posts(data_folder() / "posts" / "airline.parquet")
-opinions = gather_opinions([posts], moodgraph.load(*sys.argv[1:2]), {"label": "label"})
-truth, chances = class_numbers(opinions.posts["label"], opinions.labels), opinions.probabilities
-total, classes = chances.shape
-actual, counted = np.bincount(truth) / total, np.bincount(opinions.classes) / total
-
+[scored] = scored_posts(posts("airline"), Scoring(*sys.argv[1:2]), notices=Notices(), keep=["topic", "label"])
+names, everyone, groups = cross_groups([scored.column("topic")], len(scored.posts))
+count, sizes = len(names), np.bincount(groups)
+truth = np.eye(len(scored.labels))[class_numbers(scored.column("label"), scored.labels)]
+actual = np.array([truth[groups == group].mean(axis=0) for group in range(count)])
+first, second = np.triu_indices(count, 1)
 random = np.random.default_rng(0)
-draws = [random.choice(total, SIZE, replace=False) for _ in range(SAMPLES)]
-corrected = np.array(
-    [corrected_shares(truth[rows], chances[rows], chances.mean(axis=0), total) for rows in draws]
-)
-alone = np.array([labelled_shares(truth[rows], classes, total) for rows in draws])
-coverage = ((corrected[:, 1] <= actual) & (actual <= corrected[:, 2])).mean(axis=0)
-width, plain_width = ((found[:, 2] - found[:, 1]).mean(axis=0) for found in (corrected, alone))
 
-columns = {
-    "True share": actual,
-    "Model's share": counted,
-    "Coverage": coverage,
-    "Width, labels alone": plain_width,
-    "Width, corrected": width,
-    "Narrower by": 1 - width / plain_width,
-}
-print(f"{SAMPLES} samples of {SIZE} from {total:,} distinct airline posts\n")
-print_table(
-    ["Label", *columns],
-    [
-        *(
-            [label, *(f"{cells[row]:.1%}" for cells in columns.values())]
-            for row, label in enumerate(opinions.labels)
-        ),
-        ["mean", "", "", *(f"{cells.mean():.1%}" for cells in list(columns.values())[2:])],
-    ],
-)
+
+def covers(found, value):
+    return (found.low <= value) & (value <= found.high)
+
+
+def wilson_width(labels, weights):
+    """The yardstick: the textbook interval from the labels alone, with no allowance for authors."""
+    share, size = weights @ labels / weights.sum(), weights.sum() ** 2 / (weights @ weights)
+    return 2 * Z * np.sqrt(size * share * (1 - share) + Z**2 / 4) / (size + Z**2)
+
+
+def trial(stratified):
+    """One sheet, drawn as `moodgraph sample` does with and without `--by`."""
+    if stratified:
+        each = (random.choice(everyone[groups == group], SIZE // count, replace=False) for group in range(count))
+        rows = np.concatenate(list(each))
+    else:
+        rows = random.choice(everyone, SIZE, replace=False)
+    sample = Labelled(rows, truth[rows], sizes[groups[rows]] ** float(stratified), np.zeros(SIZE, bool))
+    estimator = replace(scored.counting, predictions=scored.probabilities, sample=sample)
+    found = estimator.within(everyone, groups, count)
+    each, whole = found.interval(), estimator.overall().interval()
+    parts = [*(groups[rows] == group for group in range(count)), np.ones(SIZE, bool)]
+    gaps = found.differences(first, second, all_pairs_z(count))
+    return (
+        np.vstack([covers(each, actual), covers(whole, truth.mean(axis=0))]),
+        np.vstack([each.high - each.low, whole.high - whole.low]),
+        np.vstack([wilson_width(sample.outcomes[part], sample.weights[part]) for part in parts]),
+        covers(gaps, actual[first] - actual[second]).all(axis=0),
+    )
+
+
+def span(figures):
+    return f"{figures.min():.1%} to {figures.max():.1%}"
+
+
+for stratified in True, False:
+    trials = zip(*(trial(stratified) for _ in range(SHEETS)), strict=True)
+    coverage, width, plain, together = (np.mean(figures, axis=0) for figures in trials)
+    design = "shared between the airlines" if stratified else "drawn from all alike"
+    print(f"{SHEETS} sheets of {SIZE} from {len(everyone):,} posts, {design}. Ranges are over the labels.\n")
+    parts = {name: [row] for row, name in enumerate(names.to_series())}
+    parts |= {"Each airline": list(range(count)), "All posts": [count]}
+    print_table(
+        ["Shares of", "Coverage", "Width, labels alone", "Width, corrected", "Narrower by"],
+        [
+            [name, span(coverage[rows]), *(f"{figures[rows].mean():.1%}" for figures in (plain, width))]
+            + [f"{1 - width[rows].mean() / plain[rows].mean():.1%} ({span(1 - width[rows] / plain[rows])})"]
+            for name, rows in parts.items()
+        ],
+    )
+    print(f"All {len(first)} differences of a label are covered together in {span(together)} of the sheets.\n")

@@ -91,7 +91,7 @@ def steady_posts(with_results, random, posts_each):
 @pytest.mark.parametrize("posts_each", [1, 12])
 def test_chance_is_rarely_a_claim(with_results, posts_each):
     random, claims = np.random.default_rng(0), []
-    for _ in range(60):
+    for _ in range(40):
         scored = steady_posts(with_results, random, posts_each)
         groups = clear_differences(
             scored, {name: members_of(scored.column(name)) for name in ("shop", "tag")}

@@ -217,13 +217,13 @@ def evaluate(
 ) -> Evaluation:
     """Accuracy, macro and per-class figures with 95% intervals, the confusion matrix, and calibration.
 
-    `texts` and `labels` are two columns; or `texts` is a path or a pandas or Polars table that holds both. Without a
-    `model`, a scored table's own results are measured, or those in `prediction_column`; other posts get the default
-    model. With `checked`, a labelled sheet from `sample`, `texts` are all the posts, and the result also has their
-    corrected `shares`. `options` are the reading options.
+    `texts` and `labels` are two columns; or `texts` is a path or a pandas or Polars table that holds both.
+    Without a `model`, a scored table's own results are measured, or those in `prediction_column`; other posts
+    get the default model. With `checked`, a labelled sheet from `sample`, `texts` are all the posts, and the
+    result also has their corrected `shares`. `options` are the reading options.
 
-    Rows without a label, and posts without a prediction, are counted but not measured. A model is not measured on
-    the posts that it was trained on.
+    Rows without a label, and posts without a prediction, are counted but not measured. A model is not
+    measured on the posts that it was trained on.
     """
     if isinstance(labels, str) and not (isinstance(texts, str) and not Path(texts[:200]).exists()):
         labels, label_column = None, labels

@@ -37,7 +37,8 @@ def known_authors(authors: pl.Expr) -> pl.Expr:
 def count_once(posts: pl.DataFrame, groups: Sequence[str] = ()) -> pl.DataFrame:
     """One post of each set of repeats: an author's equal texts, or a long text that anyone copied.
 
-    A hash picks it, so no time, group or row order is favoured. The result is in the order of a hash, `order`.
+    A hash picks it, so no time, group or row order is favoured. The result is in the order of a hash,
+    `order`.
     """
     same = ["key", *["target"] * ("target" in posts.columns)]
     author, is_long = known_authors(pl.col("author")), pl.col("length") >= LONG_TEXT

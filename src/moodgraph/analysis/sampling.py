@@ -194,8 +194,8 @@ def draw_sample(
 ) -> Sample:
     """Every post that a report counts gets a rank, and the groups give up their lowest ranks in turn.
 
-    The rank is a seeded hash or, for `uncertain`, the model's margin. So the first rows of a random sheet are a
-    random sample too.
+    The rank is a seeded hash or, for `uncertain`, the model's margin. So the first rows of a random sheet are
+    a random sample too.
     """
     if isinstance(size, bool) or not isinstance(size, int | np.integer) or size < 1:
         raise InputError(f"Cannot draw {size!r} posts. Give `n` as a whole number of 1 or more.")
@@ -263,9 +263,9 @@ def sample(
     """A random sample of `n` posts, as a table with `text` and an empty `label` to fill in for `shares`.
 
     `posts` is a path or a pandas or Polars table, scored or not. With `by`, `n` is shared equally between the
-    groups. `exclude` is a sheet, or a list of them, whose posts are not drawn again. `uncertain` picks a model's
-    closest calls instead, to label for `train`. Each task after the first gets a column of its name, and with a
-    target there is a row for a post and target. `options` are the reading options.
+    groups. `exclude` is a sheet, or a list of them, whose posts are not drawn again. `uncertain` picks a
+    model's closest calls instead, to label for `train`. Each task after the first gets a column of its name,
+    and with a target there is a row for a post and target. `options` are the reading options.
 
     Keep the column `sample`, which says how each row was drawn.
     """

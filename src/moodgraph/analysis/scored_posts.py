@@ -39,8 +39,8 @@ class Checked(NamedTuple):
 class ScoredPosts:
     """One task's view of the posts. With targets, there is a row for each post and target.
 
-    `posts` has `text`, `id`, `author`, `created_at`, `lang`, `class`, `probabilities` and any `target`. Its rows
-    are in the order of a hash, so the first ones are a random draw.
+    `posts` has `text`, `id`, `author`, `created_at`, `lang`, `class`, `probabilities` and any `target`. Its
+    rows are in the order of a hash, so the first ones are a random draw.
     """
 
     task: str

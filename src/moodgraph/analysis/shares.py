@@ -116,13 +116,13 @@ def shares(
 ) -> Any:
     """Each label's share of the posts, with a 95% interval: overall, or in the groups of `by` and `period`.
 
-    `posts` is a path or a pandas or Polars table, scored or not. `checked` is a labelled sheet from `sample`, or a
-    list of them. It corrects the shares; without it they count the predictions, and the intervals leave out the
-    model's errors. `label_column` and `label_map` describe that sheet. `prediction_column` takes labels from
-    elsewhere in place of a model's. `options` are the reading options.
+    `posts` is a path or a pandas or Polars table, scored or not. `checked` is a labelled sheet from `sample`,
+    or a list of them. It corrects the shares; without it they count the predictions, and the intervals leave
+    out the model's errors. `label_column` and `label_map` describe that sheet. `prediction_column` takes
+    labels from elsewhere in place of a model's. `options` are the reading options.
 
-    The table has the `by` columns, `label`, `posts` (how many were predicted to have the label), `share`, `low`
-    and `high`. A column `task` leads if there are several tasks, and `target` if there are targets.
+    The table has the `by` columns, `label`, `posts` (how many were predicted to have the label), `share`,
+    `low` and `high`. A column `task` leads if there are several tasks, and `target` if there are targets.
     """
     scoring, tables = Scoring(model, tasks, target, target_column, prediction_column, label_map), []
     for scored, columns in _grouped(posts, by, checked, period, scoring, label_column, options):
@@ -162,9 +162,9 @@ def differences(
 ) -> Any:
     """Each label's share in one group less that in another, for every pair of the groups of `by` and `period`.
 
-    The parameters are those of `shares`. The table has `first`, `second`, `label`, `difference`, `low` and `high`.
-    A label's intervals hold together at 95%, so any pair whose interval leaves out 0 can be said to differ.
-    With targets, groups are compared within each `target`, unless `by` names it.
+    The parameters are those of `shares`. The table has `first`, `second`, `label`, `difference`, `low` and
+    `high`. A label's intervals hold together at 95%, so any pair whose interval leaves out 0 can be said to
+    differ. With targets, groups are compared within each `target`, unless `by` names it.
     """
     if not several(by) and period is None:
         raise InputError("There are no groups to compare. Name a column with `by`.")

@@ -151,8 +151,8 @@ class Sheet:
     def drawn(self, labelled: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """From `labels`: the lines that make up the sample, with their marks and `weight`; and the labels given.
 
-        A sheet is in random order, so whoever stops early still has a random sample. A row that was left blank
-        before that stays in the sample, since it may have been passed over for what it says.
+        A sheet is in random order, so whoever stops early still has a random sample. A row that was left
+        blank before that stays in the sample, since it may have been passed over for what it says.
         """
         run = [pl.coalesce("draw", "file"), "stratum"]
         cells = labelled.join(self.marks, on="line", maintain_order="left").with_columns(

@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 def _lower_end(proportion: Floats, size: Floats, z: float) -> Floats:
     # Wilson's interval alone covers a rare class only 84% of the time. Half a draw of continuity correction
     # mends that. From ten draws on it fades towards 1, where the lower end is sound without it.
-    fading = np.maximum((1 - proportion).round(12) ** ((size / (size + 50)) ** 2), 1 - size / 10)
+    fading = np.maximum((1 - proportion).round(12) ** np.minimum(size / 60, 2) ** 2, 1 - size / 10)
     proportion = np.maximum(proportion - fading / (2 * size), 0)
     pull = z**2 / size
     reach = np.sqrt(pull * proportion * (1 - proportion) + pull**2 / 4)
@@ -44,10 +44,16 @@ def proportion_interval(proportion: ArrayLike, size: ArrayLike, z: float = Z) ->
     return Estimate(seen, _lower_end(seen, draws, z), 1 - _lower_end(1 - seen, draws, z))
 
 
-def variance_gain(proportion: ArrayLike, size: ArrayLike, plain: ArrayLike, reduced: ArrayLike) -> Floats:
-    """By how much `size` may be multiplied, where an estimate has a `reduced` variance in place of `plain`."""
+def variance_gain(
+    proportion: ArrayLike, size: ArrayLike, plain: ArrayLike, reduced: ArrayLike, usual: ArrayLike = 1.0
+) -> Floats:
+    """By how much `size` may be multiplied, where an estimate has a `reduced` variance in place of `plain`.
+
+    A sample too small to show its errors gains no more than is `usual`.
+    """
     spread = np.multiply(size, proportion) * np.subtract(1, proportion)
-    left = np.maximum(reduced, np.multiply(plain, _FEWEST_ERRORS / np.maximum(spread, _FEWEST_ERRORS)))
+    most = np.maximum(spread / _FEWEST_ERRORS, np.maximum(usual, 1))
+    left = np.maximum(reduced, np.divide(plain, most))
     gain: Floats = np.divide(plain, left, out=np.ones(np.shape(left)), where=np.greater(plain, 0))
     return gain
 

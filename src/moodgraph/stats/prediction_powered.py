@@ -2,8 +2,8 @@
 
 The correction is prediction-powered inference ("Prediction-Powered Inference", Angelopoulos et al. 2023): the
 mean prediction over a group's posts, plus the mean error on those of them that have labels. The probabilities
-are first fitted to the whole sample, as in "PPI++", so a model that is biased or useless costs next to nothing.
-Variances come from leaving out one cluster of posts, such as an author's, at a time.
+are first fitted to the whole sample, as in "PPI++", so a model that is biased or useless costs next to
+nothing. Variances come from leaving out one cluster of posts, such as an author's, at a time.
 """
 
 from dataclasses import dataclass
@@ -85,7 +85,8 @@ class _Members:
     def effective_size(self, mean: Floats, variance: Floats, likeness: Floats) -> Floats:
         """How many independent posts the members are worth, after Korn and Graubard.
 
-        A few clusters can agree by chance, so they are never worth more than at the usual `likeness` within one.
+        A few clusters can agree by chance, so they are never worth more than at the usual `likeness` within
+        one.
         """
         posts = _over(1, np.bincount(self._groups, self._weights**2, self._size))[:, None]
         clusters = _over(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
@@ -101,6 +102,7 @@ class _Fit(NamedTuple):
     fitted: Floats  # for all the posts
     errors: Floats
     held_out_errors: Floats  # as if the fit had been made without that post
+    gain: Floats  # in variance over the labels alone, on the whole sample
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,9 @@ class Estimator:
         slopes, leverage = solver @ outcomes, (centred * solver.T).sum(axis=1)
         fitted = self.predictions @ slopes + (level - centre @ slopes)
         errors = outcomes - fitted[rows]
-        return _Fit(outcomes, fitted, errors, errors / (1 - leverage)[:, None])
+        held_out = errors / (1 - leverage)[:, None]
+        plain, reduced = (weights @ each**2 for each in (outcomes - level, held_out))
+        return _Fit(outcomes, fitted, errors, held_out, variance_gain(level, len(rows), plain, reduced))
 
     @cached_property
     def _likeness(self) -> Floats:
@@ -171,7 +175,7 @@ class Estimator:
             everyone.influence(fitted) + labelled.influence(self.fit.held_out_errors[rows])
         )
         sizes = labelled.effective_size(seen, alone, self._likeness.mean())
-        sizes = sizes * variance_gain(seen, sizes, alone, helped)
+        sizes = sizes * variance_gain(seen, sizes, alone, helped, self.fit.gain)
 
         predicted, error = everyone.mean(fitted), labelled.mean(self.fit.errors[rows])
         trust = _over(labelled.counts, np.minimum(everyone.counts, _STEADY_LABELS)).clip(0, 1)[:, None]

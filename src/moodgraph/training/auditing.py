@@ -186,7 +186,7 @@ def _agreement(given: pl.DataFrame, labels: list[str]) -> dict[str, Any]:
 def _suspects(
     given: pl.DataFrame, labels: list[str], count: int | None, model: Any, seed: int
 ) -> pl.DataFrame:
-    """The labels that held-out predictions are most against, the worst first."""
+    """The labels that held-out predictions make least likely, where they prefer another."""
     from moodgraph.training.held_out import held_out_probabilities
 
     classes, weights = (
@@ -200,9 +200,8 @@ def _suspects(
     ranked = given.with_columns(
         suggested=pl.Series(labels).gather(probabilities.argmax(axis=1)),
         probability=own.round(4),
-        doubt=probabilities.max(axis=1) - own,
-    ).sort("doubt", descending=True, maintain_order=True)
-    ranked = ranked.filter(pl.col("doubt") > 0).unique(["item", "class"], keep="first", maintain_order=True)
+    )[np.argsort(own, kind="stable")]
+    ranked = ranked.filter(pl.col("suggested") != pl.col("label")).unique(["item", "class"], keep="first", maintain_order=True)
     count = count or max(_SHOWN, round(_SUSPECT_PART * given["item"].n_unique()))
     return ranked.head(count).select(
         "file", "row", "id", TARGET, "text", pl.col("label").alias("given"), "suggested", "probability"
@@ -239,12 +238,13 @@ def audit(
     """Agreement between coders, with 95% intervals, and the `n` labels that are most likely to be wrong.
 
     `labelled` is a path or a pandas or Polars table, or a list of them. Coders may have a column each, which
-    `label_column` can name; or a row each, with a column `coder`; or a file or a tab each. `n` is a tenth of the
-    posts by default. `model` gives the post vectors from which, with the words, labels are predicted.
+    `label_column` can name; or a row each, with a column `coder`; or a file or a tab each. `n` is a tenth of
+    the posts by default. `model` gives the post vectors from which, with the words, labels are predicted.
     `options` are the reading options.
 
-    The result has `krippendorff_alpha`, `alpha_by_label`, `cohen_kappa`, `confusions` and `disagreements` if some post
-    has two coders, and `suspects` if there are texts. Its attribute `sheet` is a table of the posts to review.
+    The result has `krippendorff_alpha`, `alpha_by_label`, `cohen_kappa`, `confusions` and `disagreements` if
+    some post has two coders, and `suspects` if there are texts. Its attribute `sheet` is a table of the posts
+    to review.
     """
     if n is not None and n < 1:
         raise InputError(f"Cannot list {n} labels. Give `n` as 1 or more.")
