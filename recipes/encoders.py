@@ -33,7 +33,7 @@ HEADS = [
     Head(len(labels), "any-of" if task in ANY_OF else "one-of", _WEIGHTS.get(task, 1.0))
     for task, labels in TASKS.items()
 ]
-_VECTOR_HEAD = Head(VECTOR_WIDTH, "vector")
+_VECTOR_HEAD = Head(VECTOR_WIDTH, "vector", 2.0)
 _CHECKS = 5  # in a run; each also saves a checkpoint
 
 Encoder = dict[str, Any]  # `config`, `weights`, `tokenizer`, `padding` and `history`

@@ -22,6 +22,25 @@ TEACHER = {
     "tweet_sentiment_extraction": 1_500,
     "pyfin": 1_000,
 }
+STUDENT = {
+    "target_semeval": 20_000,
+    "semeval": 16_000,
+    "target_newsmtsc": 8_000,
+    "target_dong": 6_000,
+    "target_twitter1517": 1_500,
+    "target_mams": 2_500,
+    "target_semeval2014": 1_500,
+    "emotion_semeval2018": 7_000,
+    "goemotions": 10_000,
+    "tweeteval_irony": 4_000,
+    "tweeteval_offensive": 10_000,
+    "hate_dynabench": 15_000,
+    "hate_measuring": 2_500,
+    "hate_davidson": 1_500,
+    "dynasent": 4_000,
+    "tweet_sentiment_extraction": 5_000,
+    "pyfin": 1_500,
+}
 LONGEST = 280  # characters; time grows with length, and what a post teaches does not
 _DEVELOPMENT_POSTS = 120  # of each source, to watch a run
 

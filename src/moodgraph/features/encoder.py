@@ -11,8 +11,8 @@ from tokenizers import Tokenizer
 from moodgraph.arrays import Batch, Ints
 from moodgraph.features.batching import windows
 from moodgraph.features.words import WINDOW, EncodedWords, WordFeatures
-from moodgraph.text.subwords import spoken
-from moodgraph.text.tokens import Tokens, tokenise
+from moodgraph.text.symbols import spoken
+from moodgraph.text.tokens import Tokens, by_character, tokenise
 
 _EMOJI_USES = 3
 
@@ -33,7 +33,7 @@ def _without_emoji_walls(tokens: Tokens) -> Tokens:
 class EncodedPieces:
     """Batches hold `piece_ids` and `piece_mask`, [posts, windows, pieces], and what `words` adds."""
 
-    # An int8 layer takes its input's scale from the whole batch, which would let posts affect each other.
+    # In format version 1, an int8 layer takes its input's scale from the whole batch.
     one_at_a_time = True
 
     def __init__(
@@ -78,7 +78,7 @@ class EncoderFeatures:
         return cls(tokenizer, probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :], padding, words)
 
     def encode(self, texts: pl.Series) -> EncodedPieces:
-        tokens = tokenise(texts)
+        tokens = by_character(tokenise(texts))
         # A hashtag's words follow it, so the tag itself is only a mark.
         typed = [" #" if word[0] == "#" else f" {spoken(word)}" for word in tokens.words]
         found = self.tokenizer.encode_batch_fast(typed, add_special_tokens=False)

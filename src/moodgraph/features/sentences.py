@@ -11,7 +11,7 @@ import polars as pl
 from moodgraph.arrays import Batch, Ints
 from moodgraph.features.encoder import EncodedPieces, EncoderFeatures
 from moodgraph.text.normalise import LINK, MENTION, anonymise
-from moodgraph.text.subwords import spoken
+from moodgraph.text.symbols import spoken
 
 # Normalising turns these into plain quotes, so no post can hold them.
 _MARKED = "«{}»"
@@ -67,6 +67,9 @@ def sentences(texts: pl.Series, targets: pl.Series | None = None) -> list[str]:
 
 
 class EncodedSentences(EncodedPieces):
+    one_at_a_time = False
+    unpadded = True  # padding changes the last bits of a sum, which rounding to int8 can magnify
+
     def batch(self, rows: Ints) -> Batch:
         """A window that only fills out the batch is masked whole, since these networks take the mean."""
         batch = super().batch(rows)

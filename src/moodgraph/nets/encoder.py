@@ -1,13 +1,14 @@
 """A pretrained Hugging Face encoder as the text view."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import torch
 import transformers
 from torch import Tensor, nn
 
-from moodgraph.nets.int8 import Int8Embedding, Int8Linear
+from moodgraph.nets.int8 import Int8Linear, RoundedEmbedding
 
 
 class EncoderView(nn.Module):
@@ -37,13 +38,13 @@ class EncoderView(nn.Module):
             if int(depth[1]) < layers if depth else layers and name.startswith("embeddings."):
                 parameter.requires_grad_(False)
 
-    def quantise(self) -> None:
-        """Round the token table and the linear layers to int8. This ends training."""
+    def quantise_for(self, largest_inputs: Mapping[nn.Module, Tensor]) -> None:
+        """Round the token table and the linear layers to integers. This ends training."""
         if isinstance(table := self.encoder.get_input_embeddings(), nn.Embedding):
-            self.encoder.set_input_embeddings(Int8Embedding(table))
+            self.encoder.set_input_embeddings(RoundedEmbedding(table))
         for name, module in list(self.encoder.named_modules()):
-            if type(module) is nn.Linear:
-                self.encoder.set_submodule(name, Int8Linear(module))
+            if isinstance(module, nn.Linear) and module in largest_inputs:
+                self.encoder.set_submodule(name, Int8Linear(module, largest_inputs[module]))
 
 
 class EncoderHeads(EncoderView):

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 
 from moodgraph.features.kinds import Encoded
 from moodgraph.nets.build import build
+from moodgraph.nets.int8 import dequantised, largest_inputs
 from moodgraph.scoring.folder import NETWORK, WORD_TABLE
 from moodgraph.scoring.model import Model
-from moodgraph.training.forward import network_inputs
+from moodgraph.training.forward import network_inputs, network_outputs
 
 
 def _graph(
@@ -50,7 +51,11 @@ def _graph(
 def export(network: nn.Module, example: Encoded) -> dict[str, bytes]:
     """The model folder's ONNX files. Large weights of `network` itself are rounded to int8 on the way."""
     network.eval()
+    with largest_inputs(network) as largest:
+        network_outputs(network, example)
     for module in list(network.modules()):
+        if callable(quantise_for := getattr(module, "quantise_for", None)):
+            quantise_for(largest)
         if callable(quantise := getattr(module, "quantise", None)):
             quantise()
     batch = network_inputs(network, example, np.argsort(example.sizes)[-2:])
@@ -79,7 +84,8 @@ def restore_network(model: Model) -> nn.Module:
         weights |= _weights(model.files[WORD_TABLE], "words.")
     network = build(model.manifest.network)
     for name, weight in list(weights.items()):
-        if weight.dtype == torch.int8:
-            weights[name] = weight * weights[name.removesuffix("weight") + "scale"][:, None]
+        if weight.dtype in (torch.int8, torch.uint8):
+            layer = name.removesuffix("weight")
+            weights[name] = dequantised(weight, weights[layer + "scale"]) * weights.get(layer + "gain", 1)
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     return network.eval()

@@ -33,5 +33,5 @@ def row_losses(heads: Sequence[Head], logits: Tensor, vectors: Tensor, targets: 
     """`targets` has every head's columns side by side: probabilities or a vector, and NaN where unknown."""
     outputs = (torch.cat([logits, vectors], 1) if heads[-1].kind == "vector" else logits).float()
     widths = [head.width for head in heads]
-    parts = zip(heads, outputs.split(widths, 1), targets.float().split(widths, 1), strict=True)
+    parts = zip(heads, torch.split(outputs, widths, 1), torch.split(targets.float(), widths, 1), strict=True)
     return torch.stack([head.weight * _head_losses(head, *columns) for head, *columns in parts]).sum(0)
