@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from recipes.corpus import COLUMNS
+from moodgraph.text.tokens import has_tokens
+from recipes.corpus import ANSWERS, COLUMNS
 
 # Rows taken from each source. A source with fewer is repeated.
 TEACHER = {
@@ -41,8 +42,30 @@ STUDENT = {
     "tweet_sentiment_extraction": 5_000,
     "pyfin": 1_500,
 }
-LONGEST = 280  # characters; time grows with length, and what a post teaches does not
-_DEVELOPMENT_POSTS = 120  # of each source, to watch a run
+SHORT = pl.col("text").str.len_chars() <= 280  # time grows with length, and what a post teaches does not
+_LONGEST = 900  # characters of a long post
+
+
+def joined(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """One table of the posts that hold something to read. A part that does not say is for training."""
+    blank = pl.DataFrame(
+        schema={"target": pl.String, "development": pl.Boolean, **dict.fromkeys(ANSWERS, pl.Float32)}
+    )
+    posts = pl.concat([*parts, blank], how="diagonal_relaxed").with_columns(
+        pl.col("development").fill_null(False)
+    )
+    return posts.filter(has_tokens(posts["text"]))
+
+
+def long_posts(unlabelled: pl.DataFrame, count: int) -> pl.DataFrame:
+    return unlabelled.filter(~SHORT, pl.col("text").str.len_chars() <= _LONGEST, source="recent")[:count]
+
+
+def slang_posts(unlabelled: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    recent = unlabelled.filter(SHORT, pl.col("source").is_in(["recent", "emoji-2023"]))
+    return recent.filter(pl.col("text").str.contains(pattern)).sort(
+        pl.col("source") != "recent", maintain_order=True
+    )
 
 
 def taken(posts: pl.DataFrame, counts: dict[str, int]) -> pl.DataFrame:
@@ -61,12 +84,13 @@ def with_shared_labels(posts: pl.DataFrame) -> pl.DataFrame:
     return posts.update(sentiment.unique("text", keep="first"), on="text")
 
 
-def watched(posts: pl.DataFrame) -> pl.DataFrame:
-    return posts.filter("development").filter(pl.int_range(pl.len()).over("source") < _DEVELOPMENT_POSTS)
+def watched(posts: pl.DataFrame, most: int = 120) -> pl.DataFrame:
+    """A few development posts of each source, to watch a run."""
+    return posts.filter("development").filter(pl.int_range(pl.len()).over("source") < most)
 
 
 def english_mix(labelled: pl.DataFrame, counts: dict[str, int]) -> pl.DataFrame:
-    posts = with_shared_labels(labelled.filter(pl.col("text").str.len_chars() <= LONGEST, language="en"))
+    posts = with_shared_labels(labelled.filter(SHORT, language="en"))
     # SemEval's posts that already come with a target go last.
     targeted = taken(posts.filter(development=False), {"target_semeval": counts["target_semeval"]})["text"]
     again = (pl.col("source") == "semeval") & pl.col("text").is_in(targeted.implode())

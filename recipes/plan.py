@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from recipes import corpus, encoders, mixes, vectors
+from recipes import corpus, encoders, english, mixes, multilingual, teaching, vectors
 from recipes.encoders import Tuning
 from recipes.stages import Stage
 
@@ -22,12 +22,35 @@ def plan(data: corpus.Data, work: Path) -> dict[str, Stage]:
 
     roberta = stage("roberta", encoders.pretrained, "FacebookAI/roberta-base")
     teacher_posts = stage("teacher-posts", mixes.english_mix, labelled, mixes.TEACHER)
-    stage("teacher", tuned, roberta, teacher_posts, Tuning(4e-5, frozen_layers=4))
+    teacher = stage("teacher", tuned, roberta, teacher_posts, Tuning(4e-5, frozen_layers=4))
 
     minilm = stage("minilm", encoders.pretrained, "sentence-transformers/all-MiniLM-L6-v2")
     sentence_encoder = stage("sentence-encoder", vectors.narrowed, minilm, unlabelled)
     e5 = stage("e5", encoders.pretrained, "intfloat/e5-small-v2")
     first_posts = stage("first-posts", mixes.english_mix, labelled, mixes.STUDENT)
     first_posts = stage("first-vectors", vectors.with_vectors, first_posts, sentence_encoder, 2)
-    stage("english-first", tuned, e5, first_posts, Tuning(1.2e-4, frozen_layers=2))
+    first = stage("english-first", tuned, e5, first_posts, Tuning(1.2e-4, frozen_layers=2))
+
+    written = stage("written", english.written, data, 0)
+    counts = english.TAUGHT_UNLABELLED, english.TAUGHT_LABELLED
+    questions = stage("questions", english.teacher_questions, labelled, unlabelled, teacher_posts, *counts)
+    answers = stage("answers", teaching.answers, teacher, questions)
+    posts = stage(
+        "second-posts", english.second_mix, questions, answers, labelled, written, english.REPLAYED, 0
+    )
+    posts = stage("second-vectors", vectors.with_vectors, posts, sentence_encoder, 3)
+    stage("english", tuned, first, posts, Tuning(8e-5, frozen_layers=2))
+
+    base = stage(
+        "multilingual-base",
+        encoders.pretrained,
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    )
+    base = stage("multilingual-pruned", multilingual.pruned, base, labelled, unlabelled, 110_000)
+    base = stage("multilingual-aligned", vectors.aligned, base, sentence_encoder, unlabelled)
+    parallel = stage("parallel", multilingual.parallel_sentences, unlabelled)
+    carried = stage("parallel-answers", teaching.answers, first, parallel)
+    posts = stage("multilingual-posts", multilingual.mix, labelled, parallel, carried, multilingual.POSTS)
+    posts = stage("multilingual-vectors", vectors.with_vectors, posts, base, 8)
+    stage("multilingual", tuned, base, posts, Tuning(1e-4, frozen_layers=2))
     return stages
