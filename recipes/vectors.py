@@ -1,4 +1,4 @@
-"""The post vectors that the encoders learn beside their tasks, so that tuning does not lose a post's subject."""
+"""Post vectors that the encoders learn beside their tasks, so that tuning keeps a post's subject."""
 
 import numpy as np
 import polars as pl
