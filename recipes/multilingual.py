@@ -13,7 +13,10 @@ from recipes.encoders import Encoder, opened
 
 _TABLE = "encoder.embeddings.word_embeddings.weight"
 _SPECIAL = 4  # pieces at the head of the table
-_SCRIPTS = r"Latin Cyrillic Greek Arabic Hebrew Devanagari Bengali Thai Han Hiragana Katakana Hangul Common Inherited"
+_SCRIPTS = (
+    "Latin Cyrillic Greek Arabic Hebrew Devanagari Bengali Thai Han Hiragana Katakana Hangul "
+    "Common Inherited"
+)
 _COUNTED_POSTS = 250_000
 
 # The most posts from a set. Those of two classes cannot teach neutral, so they give fewer.
