@@ -51,11 +51,12 @@ def _graph(
 def export(network: nn.Module, example: Encoded) -> dict[str, bytes]:
     """The model folder's ONNX files. Large weights of `network` itself are rounded to int8 on the way."""
     network.eval()
-    with largest_inputs(network) as largest:
-        network_outputs(network, example)
+    if encoders := [module for module in network.modules() if hasattr(module, "quantise_for")]:
+        with largest_inputs(network) as largest:
+            network_outputs(network, example)
+        for encoder in encoders:
+            encoder.quantise_for(largest)  # type: ignore[operator]
     for module in list(network.modules()):
-        if callable(quantise_for := getattr(module, "quantise_for", None)):
-            quantise_for(largest)
         if callable(quantise := getattr(module, "quantise", None)):
             quantise()
     batch = network_inputs(network, example, np.argsort(example.sizes)[-2:])

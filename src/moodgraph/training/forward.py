@@ -8,6 +8,8 @@ from moodgraph.arrays import Floats, Ints
 from moodgraph.features.batching import length_groups
 from moodgraph.features.kinds import Encoded
 
+_WIDE = 1024  # outputs of a layer; the smallest usual encoders have 1,536
+
 
 def mixed_precision(network: nn.Module) -> torch.autocast:
     """bfloat16 for a pretrained encoder, where the processor has it. Small networks gain nothing."""
@@ -15,8 +17,9 @@ def mixed_precision(network: nn.Module) -> torch.autocast:
     native = (
         torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
     )
-    pretrained = any(name.endswith("encoder") for name, _ in network.named_modules())
-    return torch.autocast(device, torch.bfloat16, enabled=native and pretrained)
+    wide = any(isinstance(layer, nn.Linear) and layer.out_features >= _WIDE for layer in network.modules())
+    encoder = any(name.endswith("encoder") for name, _ in network.named_modules())
+    return torch.autocast(device, torch.bfloat16, enabled=native and wide and encoder)
 
 
 def network_inputs(network: nn.Module, encoded: Encoded, rows: Ints) -> dict[str, Tensor]:
