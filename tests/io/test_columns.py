@@ -34,6 +34,8 @@ HEADERS = {
     "|snippet=T|reply_to_user=zed|owner=A|posted_on=3/14/2025 12:00",
     "a medium as content": "pk=I|content=photo|description=T|ownerUsername=A|taken_at=1741953600",
     "a comment's own id": "post_id=5|comment_id=I|comment_text=T|commenter=A|day=14 Mar 2025|hour_time=12:00",
+    "a title and a reply": "msg_id=I|title=prose|Review Content=T"
+    "|Company Response=prose|authorid=A|ts=1741953600",
     "spanish": "ID=I|Comentario=T|Usuario=A|Fecha=14/03/2025|Hora=12:00",
     "chinese": "评论ID=I|评论内容=T|用户昵称=A|评论时间=2025年3月14日 12:00",
     "a zone's letters": "Id=I|Message=T|From=A|Sent=2025-03-14 09:00:00 BRT",

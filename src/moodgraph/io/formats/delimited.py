@@ -34,8 +34,6 @@ from moodgraph.io.schema.columns import find_column
 from moodgraph.io.writing.formulas import unguarded
 
 _ENDS = (b"\n", b"\r")
-_MARK = re.compile(BOM_UTF8)
-_GUARD = re.compile(rb"'[\t\r=+\-@]")
 _STAND_IN = "\ufdd0"  # No character. It carries a separator through a file that has no quoting.
 
 
@@ -85,9 +83,9 @@ def open_delimited(
 
 def _rejoined(block: bytes, header: bytes) -> bytes:
     """Where files were joined end to end, each brings its byte-order mark, and may lack its last line end."""
-    if not header or not _MARK.search(block):
-        return block
     start = header.rstrip(b"\r\n")
+    if not start or BOM_UTF8 + start not in block:
+        return block
     return block.replace(b"\n" + BOM_UTF8 + start, b"\n" + start).replace(BOM_UTF8 + start, b"\n" + start)
 
 
@@ -276,7 +274,7 @@ class _Parser:
             raise InputError(
                 f"Cannot read {self._name} after line {self._line}. Check `separator` and `encoding`."
             ) from error
-        frame = unguarded(frame) if _GUARD.search(content) else frame
+        frame = unguarded(frame)
         if not self._dialect.quoted and _STAND_IN.encode() in content:
             return frame.select(pl.all().str.replace_all(_STAND_IN, self._separator.decode(), literal=True))
         return frame

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from moodgraph.io.formats.dialect import QUOTED
 from moodgraph.io.formats.layout import is_value
 from moodgraph.io.schema.names import is_usual_name
 
@@ -24,9 +25,12 @@ def with_text_rejoined(cells: Cells, line: bytes, separator: bytes, width: int, 
         text = separator.join([first, *extra])
         return [*cells[:place], text, *cells[end:]] if is_clear and text in line else None
     # The cells have lost their quotes, so the text is taken from the line.
-    before = re.match(rb'(?:(?:"(?:[^"]|"")*+"|[^%s]*+)%s){%d}' % (*[re.escape(separator)] * 2, place), line)
+    mark = re.escape(separator)
+    before = re.match(rb"(?:(?:%s|[^%s]*+)%s){%d}" % (QUOTED, mark, mark, place), line)
     text = line[before.end() :] if before else b""
-    could_be_cells = (text.startswith(b'"') and not text.startswith(first)) or is_value(first.decode())
+    could_be_cells = (text.startswith(b'"') and not text.startswith(first)) or is_value(
+        first.decode(errors="replace")
+    )
     if not text or (could_be_cells and not spaced[0]) or (is_value(extra[-1].decode()) and not spaced[-1]):
         return None
     return [*cells[:place], text]

@@ -115,8 +115,8 @@ def _agrees(cells: pl.Series, role: str) -> bool:
         ending = names.words(cells.name).removesuffix(" str")
         if role == "handle" or (role == "author" and not ending.endswith(("id", "pk"))):
             return content.could_be_names(cells)
-        if role == "id" and ending.endswith(("url", "link")):
-            return cells.n_unique() >= 0.9 * len(cells)
+        if role == "id":
+            return content.could_be_ids(cells) and cells.n_unique() >= 0.9 * len(cells)
         if role == "created_at" and "date" not in ending and cells.str.contains(r"^\d{1,8}([.,]\d+)?$").all():
             return False  # A duration, and not a spreadsheet's serial days.
     return role not in _AGREES or _AGREES[role](cells)
@@ -167,7 +167,8 @@ def _texts(frame: pl.DataFrame) -> list[str]:
     prose = [
         cells for cells in prose if not doubtful or cells.str.len_bytes().sum() > _POST_BYTES * len(cells)
     ]
-    return _longest([c for c in prose if names.is_about_the_post(c.name, "text")] or prose) or doubtful
+    found = _longest([c for c in prose if names.is_about_the_post(c.name, "text")] or prose)
+    return [name for name in found if plain(name) != "title"] or found or doubtful
 
 
 def _longest(samples: list[pl.Series]) -> list[str]:

@@ -28,7 +28,7 @@ _USUAL = {
     "weight": "weight count",
 }
 
-_POST = "post|tweet|status|comment|message|review|response|document|doc|item|mention|content|record|entry"
+_POST = "post|tweet|status|comment|message|msg|review|response|document|doc|item|mention|content|record|entry"
 _PERSON = (
     "author|user|owner|account|from|sender|poster|creator|reviewer|commenter|influencer|customer|member"
     "|autor|autore|auteur|usu[aá]rio|utente|utilisateur|nutzer|benutzer|автор"
@@ -37,7 +37,7 @@ _PAGE = "page|profile"
 _FILLER = "( (meta|attributes|info|details|data|channel|display|full|real|account|profile))*"
 _HANDLE = "handle|user ?name|screen ?name|short name|nick ?name|login|acct"
 _MADE = "created?|creation|publish(ed)?|publication|posted|sent|submit(ted)?|taken|written"
-_TIME = "date|time|datetime|timestamp|at|fecha|datum|data|hora|heure|zeit|tarih|tanggal|дата|время"
+_TIME = "date|time|datetime|timestamp|ts|at|fecha|datum|data|hora|heure|zeit|tarih|tanggal|дата|время"
 _ID = "( id| uri)( str)?"
 
 # Patterns for the whole of a name's `words`, best first.
@@ -53,11 +53,13 @@ _LOOSE = {
         f"(.* )?({_POST}) ?id( str)?|(id|cid|pk|guid|uuid|short ?code)|(评论|微博|帖子) ?id",
         "(.* )?(video|media|article|object) id",
         f"(({_POST}) )?(url|link|permalink)",
+        r"\w{4,} ?id",
     ],
     "author": [
-        f"(.* )?({_PERSON}){_FILLER} (id|did|pk|uid)( str)?|uid|(用户|作者) ?id",
+        f"(.* )?({_PERSON}){_FILLER} ?(id|did|pk|uid)( str)?|uid|(用户|作者) ?id",
         f"(.* )?({_HANDLE})|(.* )?({_PERSON}){_FILLER} unique id",
-        f"(.* )?({_PERSON})({_FILLER} name)?|(posted|created|written) by|.*(作者|昵称|用户名|작성자|投稿者)",
+        f"(.* )?({_PERSON})({_FILLER} name|(display|full)?name)?"
+        "|(posted|created|written) by|.*(作者|昵称|用户名|작성자|投稿者)",
         f"(.* )?({_PAGE}) id",
         f"(.* )?({_PAGE})( name)?",
         "name",
@@ -83,8 +85,8 @@ _OTHER = (
     "|sponsor|tagged|recipient|developer|is|has|num|count|total"
 )
 _NOT_THE_POST = {
-    "text": f"{_OTHER}|link|image|alt|card|profile|media|translat.*",
-    "id": f"{_OTHER}|{_PERSON}|{_PAGE}",
+    "text": f"{_OTHER}|link|image|alt|card|profile|media|translat.*|company|business|owner",
+    "id": f"{_OTHER}|({_PERSON}|{_PAGE})(id)?",
     "author": f"{_OTHER}|original|brand",
     "handle": f"{_OTHER}|original|brand",
     "created_at": f"{_OTHER}|{_PERSON}|{_PAGE}|channel|birth.*|dob|join.*|regist.*|collect.*|scrap.*|crawl.*"

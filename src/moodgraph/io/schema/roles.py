@@ -96,5 +96,5 @@ def tell_other_texts(rest: pl.DataFrame, text: str, notices: Notices) -> None:
     if others := [name for name in named if candidates(rest[[name]], "text") and len(some_cells(rest[name]))]:
         notices.add(
             f"The text is read from the column {text!r}, not {others[0]!r}. "
-            f"Choose with --text-column, or join them with --text-column '{others[0]},{text}'."
+            f"Choose with --text-column, or give it both as '{others[0]},{text}'."
         )

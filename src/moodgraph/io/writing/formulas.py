@@ -22,6 +22,8 @@ def guarded(frame: pl.DataFrame) -> pl.DataFrame:
 def unguarded(frame: pl.DataFrame) -> pl.DataFrame:
     """For a frame of strings."""
     marked = frame.select(pl.all().str.starts_with("'").any()).row(0)
+    if not any(marked):
+        return frame
     cells = pl.nth([place for place, is_marked in enumerate(marked) if is_marked])
     bare = cells.str.strip_prefix("'")
     return frame.with_columns(pl.when(_is_formula(bare)).then(bare).otherwise(cells).name.keep())
