@@ -6,14 +6,14 @@ import pytest
 
 from moodgraph.accounts.data.edges import account_edges, account_posts
 from moodgraph.errors import InputError
-from moodgraph.io import Notices, standardise_posts
+from moodgraph.io import Notices, read_posts
 
 
 def edges_of(posts, *tables, **columns):
     frame = pl.DataFrame(posts, ["author", "text"], orient="row").with_columns(
         pl.Series(name, cells) for name, cells in columns.items()
     )
-    signed = account_posts(standardise_posts(frame, "text"), Notices())
+    signed = account_posts(read_posts(frame, notices=Notices()), Notices())
     given = [pl.DataFrame(rows, ["source", "target", "relation", "weight"], orient="row") for rows in tables]
     return sorted(account_edges(signed, given).rows())
 

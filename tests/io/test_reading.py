@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from moodgraph import InputError
-from moodgraph.io import find_column, read_edges, read_posts, read_table, standardise_posts, stream_posts
+from moodgraph.io import find_column, read_edges, read_posts, read_table, stream_posts
 
 DATED = (
     "id,text,date\n1,Buy $TSLA,2024-01-31 23:59\n2,nice cat,2024-02-01\n3,nice dog,2024-03-01\n4,undated,\n"
@@ -35,7 +35,7 @@ def test_standard_names_and_types(save):
 
 def test_a_frame_from_python():
     frame = pl.DataFrame({"body": ["hi"], "text": [3], "user_id": [12.0], "date": [date(2024, 1, 31)]})
-    posts = standardise_posts(frame, "body")
+    posts = read_posts(frame, text_column="body")
     assert posts.row(0) == (None, "hi", "12", datetime(2024, 1, 31, tzinfo=UTC), None, "post", 3)
     assert posts.columns[-1] == "input_text"
 
@@ -50,7 +50,7 @@ def test_rounded_ids_are_reported_and_never_joined_on(save, streamed, notices, s
     labels = read_table(save("account,label\n1.54E+18,for\n", "l.csv"), None, notices, ("account", "label"))
     assert labels["account"].to_list() == [None]
     floats = pl.DataFrame({"id": [1542657904481796105.0, float("nan")], "text": ["a", "b"]})
-    assert standardise_posts(floats, "text", None, notices)["id"].to_list() == [None, None]
+    assert read_posts(floats, notices=notices)["id"].to_list() == [None, None]
 
 
 def test_notices_become_warnings_when_none_are_passed(save):

@@ -3,7 +3,6 @@
 from moodgraph.io.formats.containers import as_frame, is_paths, like
 from moodgraph.io.notices import Notices
 from moodgraph.io.options import ReadOptions
-from moodgraph.io.plain import standardise_posts
 from moodgraph.io.reading import read_edges, read_posts, read_rows, read_table, stream_posts
 from moodgraph.io.schema.columns import find_column
 from moodgraph.io.schema.edges import EdgeBuilder
@@ -25,7 +24,6 @@ __all__ = [
     "read_posts",
     "read_rows",
     "read_table",
-    "standardise_posts",
     "stream_posts",
     "write_table",
 ]

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
 
 from moodgraph.errors import InputError
-from moodgraph.io.formats.containers import memory_table
 from moodgraph.io.formats.layout import distinct
 from moodgraph.io.formats.tables import Table, as_text, without_columns
-from moodgraph.io.notices import Notices, or_warnings
+from moodgraph.io.notices import Notices
 from moodgraph.io.options import JOINED, ReadOptions
 from moodgraph.io.platforms.tools import Tool, tool_of
 from moodgraph.io.schema import content, nested
@@ -262,12 +260,3 @@ def _tell_times(cells: pl.Series, times: pl.Series, zone: Zone | None, notices: 
                 f"In the column {cells.name!r}, {unread[0][:40]!r} is not a date. Write it as 2024-01-31."
             )
         notices.count(_UNREAD, trimmed(cells.filter(times.is_null())).count())
-
-
-def standardise_posts(
-    frame: pl.DataFrame, text_column: str, options: ReadOptions | None = None, notices: Notices | None = None
-) -> pl.DataFrame:
-    """The posts table for one frame: id, text, author, created_at, lang and kind, then its other columns."""
-    with or_warnings(notices) as notices:
-        options = replace(options or ReadOptions(), text_column=text_column)
-        return PlainPosts(memory_table(frame), options, notices).standard(frame, notices)

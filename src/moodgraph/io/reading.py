@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -34,7 +35,7 @@ def _sources(
 
 
 def _refuse_file_options(given: Any, options: ReadOptions) -> None:
-    for name in () if is_paths(given) else ("separator", "encoding", "header", "sheet", "private_chats"):
+    for name in () if is_paths(given) else ("separator", "header", "private_chats"):
         if getattr(options, name) is not None:
             raise InputError(f"`{name}` is for files, and has no effect on a table in memory. Leave it out.")
 
@@ -58,7 +59,9 @@ def _stream(
     if options.join is None:
         return PostStream(sources, options, notices, found)
     joined = read_table(options.join, ReadOptions(header=True), found, ("account",))
-    return PostStream(sources, options, notices, found, joined)
+    own = {Path(path).resolve() for path in options.other_inputs()}  # It may lie in the folder of posts.
+    posts = [each for each in sources if not (each.file.path and each.file.path.resolve() in own)]
+    return PostStream(posts or sources, options, notices, found, joined)
 
 
 def read_posts(paths: Any, *, notices: Notices | None = None, **options: Any) -> pl.DataFrame:
