@@ -14,8 +14,7 @@ from recipes.encoders import Encoder, opened
 _TABLE = "encoder.embeddings.word_embeddings.weight"
 _SPECIAL = 4  # pieces at the head of the table
 _SCRIPTS = (
-    "Latin Cyrillic Greek Arabic Hebrew Devanagari Bengali Thai Han Hiragana Katakana Hangul "
-    "Common Inherited"
+    "Latin Cyrillic Greek Arabic Hebrew Devanagari Bengali Thai Han Hiragana Katakana Hangul Common Inherited"
 )
 _COUNTED_POSTS = 250_000
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from recipes import corpus, encoders, english, mixes, multilingual, teaching, vectors
+from recipes import corpus, encoders, english, fast, fast_posts, mixes, multilingual, teaching, vectors
 from recipes.encoders import Tuning
 from recipes.stages import Stage
 
@@ -39,7 +39,7 @@ def plan(data: corpus.Data, work: Path) -> dict[str, Stage]:
         "second-posts", english.second_mix, questions, answers, labelled, written, english.REPLAYED, 0
     )
     posts = stage("second-vectors", vectors.with_vectors, posts, sentence_encoder, 3)
-    stage("english", tuned, first, posts, Tuning(8e-5, frozen_layers=2))
+    english_encoder = stage("english", tuned, first, posts, Tuning(8e-5, frozen_layers=2))
 
     base = stage(
         "multilingual-base",
@@ -52,5 +52,32 @@ def plan(data: corpus.Data, work: Path) -> dict[str, Stage]:
     carried = stage("parallel-answers", teaching.answers, first, parallel)
     posts = stage("multilingual-posts", multilingual.mix, labelled, parallel, carried, multilingual.POSTS)
     posts = stage("multilingual-vectors", vectors.with_vectors, posts, base, 8)
-    stage("multilingual", tuned, base, posts, Tuning(1e-4, frozen_layers=2))
+    other_encoder = stage("multilingual", tuned, base, posts, Tuning(1e-4, frozen_layers=2))
+
+    asked = stage(
+        "fast-english", fast_posts.english_questions, labelled, unlabelled, questions, fast_posts.ENGLISH
+    )
+    halves = [
+        stage(f"fast-english-{half}", fast_posts.answered, english_encoder, asked, half) for half in (0, 1)
+    ]
+    in_english = stage(
+        "fast-english-posts", fast_posts.english_mix, labelled, questions, answers, written, *halves
+    )
+    asked = stage("fast-others", fast_posts.other_questions, labelled, unlabelled, fast_posts.OTHERS)
+    others = stage("fast-other-answers", teaching.answers, other_encoder, asked)
+    in_others = stage("fast-other-posts", fast_posts.other_mix, labelled, asked, others, parallel, carried)
+    words = stage(
+        "words",
+        fast.words,
+        in_english,
+        in_others,
+        {"english": 85_000, "others": 115_000, "dictionary": 9_000},
+    )
+    read = [
+        stage("english-words", fast.read_alone, words, english_encoder, True),
+        stage("other-words", fast.read_alone, words, other_encoder, False),
+    ]
+    words = stage("word-vectors", fast.word_vectors, words, *read)
+    posts = stage("fast-posts", fast_posts.mix, in_english, in_others, labelled)
+    stage("fast", partial(fast.trained, work=work), posts, words, fast.Student())
     return stages
