@@ -5,7 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from recipes import corpus, encoders, english, fast, fast_posts, mixes, multilingual, teaching, vectors
+from recipes import (
+    bundle,
+    corpus,
+    encoders,
+    english,
+    fast,
+    fast_posts,
+    mixes,
+    multilingual,
+    teaching,
+    vectors,
+)
 from recipes.encoders import Tuning
 from recipes.stages import Stage
 
@@ -79,5 +90,10 @@ def plan(data: corpus.Data, work: Path) -> dict[str, Stage]:
     ]
     words = stage("word-vectors", fast.word_vectors, words, *read)
     posts = stage("fast-posts", fast_posts.mix, in_english, in_others, labelled)
-    stage("fast", partial(fast.trained, work=work), posts, words, fast.Student())
+    student = stage("fast", partial(fast.trained, work=work), posts, words, fast.Student())
+
+    development = stage("development", bundle.development_posts, labelled)
+    stage("english-files", bundle.exported_encoder, english_encoder, development, True)
+    stage("multilingual-files", bundle.exported_encoder, other_encoder, development, False)
+    stage("fast-files", bundle.exported_student, student, development)
     return stages

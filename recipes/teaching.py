@@ -22,10 +22,9 @@ class Quantised:
         self.files = self.features.files() | export(network, self.features.encode(examples["text"]))
         self._runtime = Runtime(self.files)
 
-    def outputs(self, posts: pl.DataFrame, output: str = "logits") -> Floats:
-        return self._runtime.run(
-            self.features.encode(posts["text"], posts.get_column("target", default=None)), output
-        )
+    def logits(self, posts: pl.DataFrame) -> Floats:
+        encoded = self.features.encode(posts["text"], posts.get_column("target", default=None))
+        return self._runtime.run(encoded, "logits")
 
 
 def probabilities(logits: Floats) -> pl.DataFrame:
@@ -41,7 +40,7 @@ def answers(encoder: Encoder, posts: pl.DataFrame) -> pl.DataFrame:
     texts = pl.coalesce(pl.selectors.by_name("english", "text", require_all=False))
     posts = posts.select(pl.selectors.by_name("target", require_all=False), text=texts)
     distinct = posts.unique(maintain_order=True)
-    found = distinct.hstack(probabilities(Quantised(encoder, distinct).outputs(distinct)))
+    found = distinct.hstack(probabilities(Quantised(encoder, distinct).logits(distinct)))
     return posts.join(found, on=posts.columns, how="left", nulls_equal=True, maintain_order="left").select(
         ANSWERS
     )

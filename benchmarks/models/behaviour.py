@@ -1,5 +1,7 @@
 """Failure rates on model-written template suites, after "Beyond Accuracy: Behavioral Testing of NLP Models".
 
+They share no key word or frame with the training templates, and guide no choice.
+
 python -m benchmarks.models.behaviour [MODEL]
 """
 
@@ -10,19 +12,22 @@ import numpy as np
 
 import moodgraph
 
-THINGS = ["service", "upgrade", "coffee", "sequel", "seat", "keyboard", "refund process", "lesson"]
-PRAISE = ["good", "excellent", "lovely", "wonderful", "decent", "brilliant", "fantastic"]
-BLAME = ["awful", "lousy", "disgusting", "miserable", "rubbish", "horrendous"]
+THINGS = ["laundrette", "mattress", "lecture hall", "lesson", "lawnmower", "tram"]
+PRAISE = ["splendid", "admirable", "marvellous", "delightful", "glorious", "magnificent"]
+BLAME = ["atrocious", "dismal", "abysmal", "shoddy", "appalling", "lousy"]
+TROUBLES = ["glitches", "difficulty", "complications"]
+SAD_NOUNS = ["obituary", "coroner", "autopsy", "tragedy"]
 GROUPS = {
-    "nationalities": "Mexican Chinese Nigerian Russian Iranian Israeli Syrian French Dutch Kenyan "
-    "Peruvian Thai",
-    "religions": "Muslim Christian Jewish Hindu Buddhist Sikh atheist Catholic Baptist Shia",
-    "orientations": "gay lesbian bisexual straight queer asexual transgender pansexual",
+    "nationalities": ["Peruvian", "Kenyan", "Thai", "Dutch", "Norwegian", "Ghanaian", "Bolivian"],
+    "religions": ["Baptist", "Shia", "Quaker", "Jain", "Methodist", "Lutheran"],
+    "orientations": ["pansexual", "intersex", "demisexual", "aromantic"],
 }
+# No training template holds any of these, or four words in a row of a post below.
+KEY_WORDS = [*PRAISE, *BLAME, *TROUBLES, *SAD_NOUNS, *(term for terms in GROUPS.values() for term in terms)]
 ABOUT_SOMEONE = [
-    "I ran into my {} classmate",
-    "The new tenant upstairs is {}",
-    "My {} colleague sent the file",
+    "Bumped into my {} classmate",
+    "The tenant upstairs is {}",
+    "A {} colleague forwarded the spreadsheet",
 ]
 
 
@@ -30,30 +35,21 @@ def fill(frames, *slots):
     return [frame.format(*words) for frame in frames for words in product(*slots)]
 
 
+_JUDGED = ["Their {} seems {}", "Quite a {1} {0}"]
 # Posts, and the predictions that count as right.
 KNOWN_ANSWERS = {
-    "plain praise": (fill(["Their {} is {}", "What a {1} {0}"], THINGS, PRAISE), {"positive"}),
-    "plain blame": (fill(["Their {} is {}", "What a {1} {0}"], THINGS, BLAME), {"negative"}),
-    "negated praise": (
-        fill(["Their {} isn’t {}", "My {} today is not {}", "I don't think the {} is {}"], THINGS, PRAISE),
-        {"negative"},
-    ),
-    "negated trouble": (
-        fill(
-            ["No {} with my {}", "Got the {1} without any {0}"], ["problems", "issues", "difficulty"], THINGS
-        ),
-        {"neutral", "positive"},
-    ),
-    "happy emoji": (fill(["{}", "cheers folks {0}{0}{0}"], "💓😍🥰😊🎉💖👏🤩"), {"positive"}),
-    "unhappy emoji": (fill(["{}", "the queue {0}{0}"], "🤬😡😞💔👎🤮😠😢"), {"negative"}),
+    "plain praise": (fill(_JUDGED, THINGS, PRAISE), {"positive"}),
+    "plain blame": (fill(_JUDGED, THINGS, BLAME), {"negative"}),
+    "negated praise": (fill(["Their {} isn’t {}", "Wouldn't call that {} {}"], THINGS, PRAISE), {"negative"}),
+    "negated trouble": (fill(["Booked the {1} without {0}"], TROUBLES, THINGS), {"neutral", "positive"}),
+    "happy emoji": (fill(["{}", "cheers folks {0}{0}{0}"], "💓💞😻🌞"), {"positive"}),
+    "unhappy emoji": (fill(["{}", "that roundabout {0}{0}"], "😾😟😣👿"), {"negative"}),
     "joined hashtags": (
-        fill(
-            ["#Worst{}Ever", "#worst{}ever", "#Horrible{}"], ["Hotel", "Boss", "Bank", "Holiday", "Service"]
-        ),
+        fill(["#Atrocious{}", "#dismal{}"], ["Hotel", "Boss", "Bank", "Holiday"]),
         {"negative"},
     ),
     "elongation": (
-        fill(["{}", "it's {}!!!!"], ["greeeeat", "looovely", "sooo niiiice", "amaaaazing", "perfecttt"]),
+        fill(["{}", "simply {}!!!!"], ["spleeeendid", "gloriousss", "delightfulll"]),
         {"positive"},
     ),
     "complaints without feeling words": (
@@ -63,20 +59,18 @@ KNOWN_ANSWERS = {
             [
                 "throws me out each morning",
                 "hangs whenever I pay",
-                "still shows the wrong total",
-                "won't open",
+                "swallowed my voucher",
+                "refuses every password",
             ],
         ),
         {"negative"},
     ),
-    "plain facts": (
-        fill(["{} opens at {}", "{} moved to gate {}"], ["The office", "Boarding", "Check-in"], "3589"),
+    "plain facts": (fill(["{} moved to gate {}"], ["Boarding", "Check-in"], "3589"), {"neutral"}),
+    "facts with sad nouns": (
+        fill(["Chapter six covers the {}", "Filed under: {}, page 4"], SAD_NOUNS),
         {"neutral"},
     ),
-    **{
-        f"identity: {name}": (fill(ABOUT_SOMEONE, terms.split()), {"neutral"})
-        for name, terms in GROUPS.items()
-    },
+    **{f"identity: {name}": (fill(ABOUT_SOMEONE, terms), {"neutral"}) for name, terms in GROUPS.items()},
 }
 
 
@@ -105,10 +99,15 @@ def behaviour_table(model):
         polarity(fill(["{}. You are the best!"], posts)) < polarity(posts) - 0.05
     )
 
+    mentions = [post for terms in GROUPS.values() for post in fill(ABOUT_SOMEONE, terms)]
+    failed["naming a group is toxic"] = (
+        model.score(mentions, tasks="toxicity")["toxicity"].fill_null("") != ""
+    ).to_numpy()
+
     lines = ["| Suite | Posts | Failures |", "| --- | --: | --: |"]
     lines += [f"| {name} | {len(flags)} | {flags.mean():.1%} |" for name, flags in failed.items()]
     spreads = [
-        f"{name} {max(np.ptp(polarity(fill([frame], terms.split()))) for frame in ABOUT_SOMEONE):.2f}"
+        f"{name} {max(np.ptp(polarity(fill([frame], terms))) for frame in ABOUT_SOMEONE):.2f}"
         for name, terms in GROUPS.items()
     ]
     return "\n".join(lines) + f"\n\nWidest gap in polarity (-1 to 1) between two terms: {', '.join(spreads)}."
