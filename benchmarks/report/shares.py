@@ -41,7 +41,9 @@ def wilson_width(labels, weights):
 def trial(stratified):
     """One sheet, drawn as `moodgraph sample` does with and without `--by`."""
     if stratified:
-        each = (random.choice(everyone[groups == group], SIZE // count, replace=False) for group in range(count))
+        each = (
+            random.choice(everyone[groups == group], SIZE // count, replace=False) for group in range(count)
+        )
         rows = np.concatenate(list(each))
     else:
         rows = random.choice(everyone, SIZE, replace=False)
@@ -78,4 +80,6 @@ for stratified in True, False:
             for name, rows in parts.items()
         ],
     )
-    print(f"All {len(first)} differences of a label are covered together in {span(together)} of the sheets.\n")
+    print(
+        f"All {len(first)} differences of a label are covered together in {span(together)} of the sheets.\n"
+    )

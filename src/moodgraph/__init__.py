@@ -9,12 +9,15 @@ from moodgraph.errors import InputError as InputError
 if TYPE_CHECKING:
     from moodgraph.accounts import cross_validate_stance as cross_validate_stance
     from moodgraph.accounts import stance as stance
+    from moodgraph.analysis.content.topics import topics as topics
     from moodgraph.analysis.evaluation import evaluate as evaluate
     from moodgraph.analysis.sampling import sample as sample
     from moodgraph.analysis.shares import differences as differences
     from moodgraph.analysis.shares import shares as shares
     from moodgraph.io import read_edges as read_edges
     from moodgraph.io import read_posts as read_posts
+    from moodgraph.report.figures import report_figures as report_figures
+    from moodgraph.report.report_page import write_report as write_report
     from moodgraph.scoring.model import Model as Model
     from moodgraph.scoring.model import load as load
     from moodgraph.scoring.model import score as score
@@ -39,11 +42,14 @@ _HOMES = {
     "load": "moodgraph.scoring.model",
     "read_edges": "moodgraph.io",
     "read_posts": "moodgraph.io",
+    "report_figures": "moodgraph.report.figures",
     "sample": "moodgraph.analysis.sampling",
     "score": "moodgraph.scoring.model",
     "shares": "moodgraph.analysis.shares",
     "stance": "moodgraph.accounts",
+    "topics": "moodgraph.analysis.content.topics",
     "train": "moodgraph.training.train",
+    "write_report": "moodgraph.report.report_page",
 }
 
 

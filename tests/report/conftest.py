@@ -1,4 +1,7 @@
+import html
 import json
+import re
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -54,3 +57,14 @@ def refusal(cli):
 @pytest.fixture(scope="session")
 def examples(pytestconfig):
     return pytestconfig.rootpath / "examples" / "posts.csv"
+
+
+@pytest.fixture(scope="session")
+def words_of():
+    """The text of a page, without its scripts and tags."""
+
+    def read(path):
+        body = re.sub(r"(?s)<(script|style).*?</\1>", "", Path(path).read_text("utf-8"))
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", "", body)).split())
+
+    return read

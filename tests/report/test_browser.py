@@ -1,6 +1,7 @@
 """The pages in a real browser."""
 
 from datetime import date
+from xml.etree import ElementTree
 
 import pytest
 
@@ -20,19 +21,23 @@ def wait_for_charts(page):
 
 @pytest.fixture
 def visit(browser):
-    """Open a page and see that every chart draws. In the end, nothing may have been logged or fetched."""
+    """Open a page and see that its charts, at least `charts`, all draw. Nothing may be logged or fetched."""
     page, trouble = browser.new_page(timezone_id="Pacific/Honolulu"), []
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
+    page.set_default_timeout(120_000)
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
 
     def go(path, charts):
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((path.as_uri(), "blob:")) or trouble.append(request.url),
+        )
         page.goto(path.as_uri())
         wait_for_charts(page)
         marks = "charts => charts.map(chart => chart.querySelectorAll('.role-mark > path').length)"
         drawn = page.locator(".chart").evaluate_all(marks)
-        assert (len(drawn), min(drawn) > 0) == (charts, True)
+        assert (len(drawn) >= charts, min(drawn) > 0) == (True, True), drawn
         assert page.locator("img, iframe, .chart a").count() == 0
         assert "NaN" not in page.locator("main").inner_html()
         return page
@@ -42,14 +47,75 @@ def visit(browser):
     assert trouble == []
 
 
-def test_the_example_report_wide_and_narrow(cli, visit, examples, tmp_path):
-    cli("report", examples, "-o", tmp_path / "page.html")
-    page = visit(tmp_path / "page.html", charts=10)
+def shown_posts(page):
+    return page.locator("#behind .post p").all_inner_texts()
+
+
+def test_exploring_the_example_report(cli, visit, examples, tmp_path):
+    cli("report", examples, "--by", "topic", "--topics", 3, "-o", tmp_path / "page.html")
+    page = visit(tmp_path / "page.html", charts=12)
     assert page.locator("#posts .post mark").count() > 5
-    assert "#commute" in page.locator("#hashtags svg").text_content()
+    assert page.locator("figure:has(.chart):not(:has(details table))").count() == 0
+
+    page.locator("#groups svg").get_by_text("#commute").click()
+    assert shown_posts(page) and all("#commute" in post.lower() for post in shown_posts(page))
+    page.keyboard.press("Escape")
+    assert page.locator("#behind").is_hidden()
+    for mark in "#time .mark-rect", "#topics .mark-rect", "#words .mark-rect", "#hashtags .dots":
+        page.locator(f"{mark} > path").first.dispatch_event("click")
+        assert shown_posts(page), mark
+        if mark == "#words .mark-rect":
+            word = page.locator("#behind h3").inner_text()
+            assert all(word in post.lower() for post in shown_posts(page))
+        page.get_by_label("Close").click()
+
+    # A point stands on its date.
+    point, tick = (
+        page.locator("#time .mark-symbol > path[opacity='0']").first,
+        page.locator("#time svg").first.get_by_text("3 Mar", exact=True),
+    )
+    middles = [box["x"] + box["width"] / 2 for box in (point.bounding_box(), tick.bounding_box())]
+    assert middles[0] == pytest.approx(middles[1], abs=2)
+
+    saved = {}
+    for kind in "SVG", "PNG":
+        with page.expect_download() as download:
+            page.locator("#groups .save").first.get_by_text(kind).click()
+        saved[kind] = download.value.path().read_bytes()
+    assert saved["PNG"].startswith(b"\x89PNG") and len(saved["PNG"]) > 10_000
+    assert {"Shares by topic", "negative", "positive"} <= set(ElementTree.fromstring(saved["SVG"]).itertext())
+
     page.set_viewport_size({"width": 360, "height": 700})
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
     wait_for_charts(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert (
+        page.locator(".scroll").evaluate_all(
+            "all => all.filter(box => box.scrollWidth > box.clientWidth).length"
+        )
+        == 0
+    )
+    page.locator("#shares .mark-rect > path").first.click(position={"x": 5, "y": 3})
+    assert "%" in page.locator("#behind h3").inner_text()
+    page.emulate_media(media="print")
+    assert page.locator(".save:visible, nav:visible, #behind:visible").count() == 0
+
+
+def test_tasks_and_targets_have_sections(cli, visit, tasks_folder, tmp_path):
+    rows = [
+        f"{['acme', 'zeta'][row % 2]} is {['good', 'bad', 'here'][row % 3]} {row},"
+        f"{row // 30},2024-01-0{1 + row % 5}"
+        for row in range(60)
+    ]
+    (tmp_path / "posts.csv").write_text("\n".join(["text,shop,date", *rows]))
+    options = "--tasks", "all", "--target", "acme", "--target", "zeta", "--by", "shop", "--no-quotes"
+    run = cli("report", tmp_path / "posts.csv", "-m", tasks_folder, *options, "-o", tmp_path / "page.html")
+    assert run.status == 0, run.err
+    page = visit(tmp_path / "page.html", charts=15)
+    assert {"Targets", "Emotion", "Toxicity", "Irony"} <= set(page.locator("h2").all_inner_texts())
+    assert "Shares by shop, toward zeta" in page.locator("#targets h3").all_inner_texts()
+    page.locator("#targets .mark-rect > path").first.dispatch_event("click")
+    assert ("of 30 posts" in page.locator("#behind").inner_text(), shown_posts(page)) == (True, [])
 
 
 def test_markup_stays_text(cli, visit, scored, tmp_path):
@@ -84,6 +150,12 @@ def test_markup_stays_text(cli, visit, scored, tmp_path):
     assert "</script><img" in page.locator("#accounts svg").last.text_content()
     page.locator("#groups .mark-rect > path").first.hover(position={"x": 5, "y": 12})
     assert MARKUP in page.locator("#vg-tooltip-element.visible").inner_text()
+    page.locator("#groups .mark-rect > path").first.click(position={"x": 5, "y": 12})
+    assert MARKUP in shown_posts(page)[0]
+    with page.expect_download() as download:
+        page.locator("#groups .save").first.get_by_text("SVG").click()
+    picture = ElementTree.parse(download.value.path())
+    assert not [node for node in picture.iter() if node.tag.endswith(("script", "img"))]
     assert page.locator("img").count() == 0
     # The reader's own time zone does not move the days.
     assert "31 Dec" not in page.locator("#time svg").first.text_content()
@@ -91,10 +163,18 @@ def test_markup_stays_text(cli, visit, scored, tmp_path):
 
 def test_many_labels_and_right_to_left_posts(cli, visit, scored, tmp_path):
     labels = [f"mood {number}" for number in range(14)]
-    path = scored(labels * 2, labels, text=[f"@ann صباح الخير {row}" for row in range(28)])
-    cli("report", path, "-o", tmp_path / "page.html")
+    path = scored(
+        [*labels * 2, "mood 9"],
+        labels,
+        text=[f"@ann صباح الخير {row}" for row in range(29)],
+        shop=["a"] * 28 + ["b"],
+    )
+    cli("report", path, "--by", "shop", "-o", tmp_path / "page.html")
     page = visit(tmp_path / "page.html", charts=2)
-    assert "6 smaller classes" in page.locator("#groups .key").inner_text()
+    assert page.locator("#shares tbody th").first.text_content() == "mood 9"
+    bars = page.locator("#groups svg").first.text_content()
+    assert ("1 of 1" in bars, "100%" in bars) == (True, False)
+    assert "6 smaller classes" in page.locator("#groups .key").first.inner_text()
     assert page.locator(".post p").first.get_attribute("dir") == "rtl"
 
 

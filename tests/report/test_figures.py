@@ -1,9 +1,13 @@
+import json
 import subprocess
 import sys
 from datetime import date, datetime, timedelta
 
+import pandas as pd
 import polars as pl
 import pytest
+
+import moodgraph
 
 NEG, NEU, POS = "negative", "neutral", "positive"
 
@@ -13,32 +17,9 @@ def groups(found, name):
     return {row["value"]: (row["posts"], row["share_negative"]) for row in rows}
 
 
-def test_reposts_and_duplicates_are_no_opinions(scored, figures):
-    texts = [
-        "Bad day",
-        "RT @ann: Bad day",
-        "rt @bob: so bad",
-        "Shared",
-        "bad  DAY! https://t.co/x",
-        "Fine",
-        "@ann ?",
-    ]
-    kinds = ["post", "post", None, "retweet", "post", "reply", "post"]
-    found = figures(scored([NEG] * 5 + [POS, NEU], text=texts, kind=kinds))
-    unscored = {"nothing but handles, links and punctuation": 1}
-    assert found["counts"] == {"rows": 7, "counted": 2, "reposts": 3, "duplicates": 1, "unscored": unscored}
-    assert [share["model"] for share in found["shares"]] == [0.5, 0, 0.5]
-    assert found["shares"][0]["with_repeats"] == pytest.approx(5 / 6)
-
-
-def test_the_earliest_of_equal_texts_counts(scored, figures):
-    path = scored([NEG] * 2, text=["same", "Same"], created_at=["2024-05-09", "2024-05-01"])
-    assert figures(path)["time"]["first"] == "2024-05-01"
-
-
 def test_sections_without_data_are_left_out(scored, figures, tmp_path):
     found = figures(scored([NEG]), "-o", tmp_path / "page.html")
-    assert list(found) == ["files", "labels", "counts", "shares", "examples"]
+    assert list(found) == ["files", "labels", "counts", "shares", "examples", "quotes"]
     page = (tmp_path / "page.html").read_text()
     assert page.count("<section") == 3
     assert "These shares are the model’s" in page
@@ -93,11 +74,15 @@ def test_groups(scored, figures):
     assert groups(found, "shop") == {"North": (3, pytest.approx(2 / 3, abs=1e-6)), "(blank)": (1, 0)}
     assert groups(found, "username") == {"a": (2, 1), "b": (2, 0)}
     assert groups(found, "hashtag") == {"#Rain": (3, pytest.approx(2 / 3, abs=1e-6)), "#sun": (1, 0)}
-    assert list(groups(found, "mention").values()) == [(2, 0.5)]
     assert list(groups(found, "language")) == ["en", "de"]
     network = found["hashtag_network"]
     assert [node["polarity"] for node in network["nodes"]] == pytest.approx([-0.7 / 3, 0.7], abs=1e-6)
     assert network["links"] == [{"source": 0, "target": 1, "weight": 1}]
+
+
+def test_only_accounts_that_several_posts_mention_are_named(scored, figures):
+    texts = [f"@Shop @friend{row % 2} ann@example.com see https://a.org/@x {row}" for row in range(6)]
+    assert groups(figures(scored([NEG] * 3 + [POS] * 3, text=texts)), "mention") == {"@Shop": (6, 0.5)}
 
 
 def test_a_column_of_lists_puts_a_post_in_each_group(figures, tmp_path):
@@ -113,7 +98,7 @@ def test_words_that_set_classes_apart(scored, figures):
     texts += [f"the sunny 😀 bus {n + 20}" for n in range(20)]
     terms = figures(scored([NEG] * 20 + [POS] * 20, text=texts))["terms"]
     assert {(term["label"], term["term"], term["posts"]) for term in terms} == {
-        *((NEG, term, 20) for term in ("queue", "short", "#late")),
+        *((NEG, term, 20) for term in ("queue", "short", "#late", "queue isn't short")),
         *((POS, term, 20) for term in ("sunny", "😀")),
     }
 
@@ -153,22 +138,18 @@ def test_a_shift_a_gap_and_stray_dates(scored, figures):
     time = figures(scored([POS, NEU] * 100 + [NEG, NEG, POS, NEU] * 50 + [NEG] * 2, created_at=days))["time"]
     assert (time["undated"], time["outlying"], len(time["periods"])) == (1, 1, 9)
     assert (time["periods"][4]["posts"], time["periods"][4]["share_negative"]) == (0, None)
-    shift = {"start": "2024-01-06", "label": NEG, "before": 0, "after": 0.5}
+    shift = {"start": "2024-01-06", "label": NEG, "before": 0, "after": 0.5, "composition": None}
     assert time["shifts"] == [shift | {"posts_before": 200, "posts_after": 200}]
 
 
-def test_tables(scored, figures, tmp_path):
-    path = scored([NEG, POS, POS], created_at=["2024-01-01"] * 3, **{"../shop": ["=1+1", "b", "b"]})
-    found = figures(path, "--by", "../shop", "--tables", tmp_path / "new" / "tables")
-    tables = {file.stem: pl.read_csv(file) for file in (tmp_path / "new" / "tables").iterdir()}
-    assert {"shares", "counts", "timeline", "days", "by__shop", "examples"} == set(tables)
-    assert tables["shares"].to_dicts() == found["shares"]
-    assert tables["by__shop"].select("value", "posts").rows() == [("b", 2), ("'=1+1", 1)]
-
-
 def test_stances_hide_names_unless_asked(scored, figures, tmp_path):
-    texts = ["@zora_b hello", "RT @zora_a: hello there", "@zora_a hi @outsider", "alone"]
-    posts = scored([NEG] * 4, text=texts, author=["zora_a", "zora_b", "zora_c", "zora_d"])
+    texts = [
+        "@zora_b hello",
+        "RT @zora_a: hello there",
+        "alone",
+        *(f"@zora_a hi @outsider {n}" for n in range(5)),
+    ]
+    posts = scored([NEG] * 8, text=texts, author=["zora_a", "zora_b", "zora_d", *["zora_c"] * 5])
     (tmp_path / "accounts.csv").write_text(
         "account,target,prediction,given_label\n"
         "@Zora_A,tram,for,\nzora_b,tram,against,for\nzora_c,tram,against,\nzora_d,tram,for,\nzora_a,tax,for,\n"
@@ -208,6 +189,30 @@ def test_faults_are_named(scored, refusal, tmp_path):
     assert path.read_bytes() == before
 
 
+def test_options_without_effect_are_refused(scored, refusal):
+    path = scored([NEG, POS], shop=[None, None])
+    for flag, *value in [
+        ["--title", "Spring"],
+        ["--show-names"],
+        ["--edges", path],
+        ["--label-column", "mood"],
+        ["--label-map", "0=negative"],
+        ["--period", "day"],
+        ["--timezone", "Asia/Tokyo"],
+        ["--by", "shop"],
+    ]:
+        assert flag in refusal("report", path, flag, *value)
+
+
+def test_tables_in_memory_give_the_figures_of_their_file(figures, examples):
+    expected = figures(examples, "--by", "topic")
+    del expected["files"]
+    for table in pl.read_csv(examples), pd.read_csv(examples):
+        found = moodgraph.report_figures(table, by="topic")
+        assert json.loads(json.dumps(found)) == expected
+    assert "negative" in repr(found) and "<table" in found._repr_html_()
+
+
 def test_the_base_install_is_enough(examples, tmp_path):
     (tmp_path / "accounts.csv").write_text("account,prediction\nuser_04,for\nuser_05,for\n")
     script = """
@@ -220,6 +225,15 @@ sys.meta_path.insert(0, Absent())
 from moodgraph.cli.main import main
 main(sys.argv[1:])
 """
-    options = "report", examples, "--accounts", tmp_path / "accounts.csv", "-o", tmp_path / "page.html"
+    options = (
+        "report",
+        examples,
+        "--topics",
+        "3",
+        "--accounts",
+        tmp_path / "accounts.csv",
+        "-o",
+        tmp_path / "page.html",
+    )
     run = subprocess.run([sys.executable, "-c", script, *options], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

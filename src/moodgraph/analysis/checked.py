@@ -226,9 +226,8 @@ def checked_posts(
     return [with_sheet(scored, sheet, notices) for scored in tasks]
 
 
-def share_figures(scored: ScoredPosts, sheet: Sheet | None = None) -> dict[str, Any]:
+def share_figures(scored: ScoredPosts) -> dict[str, Any]:
     """`shares`, a row for each label; and for checked posts `checked`, how the predictions did on the sheet."""
-    scored = with_sheet(scored, sheet)
     estimators = {"model": scored.counting}
     if scored.checked:
         alone = labels_alone(scored.checked.sample, scored.counting.clusters, not scored.any_of)

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from moodgraph.analysis.scored_posts import ScoredPosts
-from moodgraph.analysis.scored_posts import group_column as group_column
 from moodgraph.arrays import Ints
 from moodgraph.io.formats.tables import as_text
 from moodgraph.scoring.results import polar_labels
@@ -147,15 +146,6 @@ def cross_groups(columns: Sequence[pl.Series], posts: int) -> tuple[pl.DataFrame
     members = members.join(keys.with_row_index("group"), on=names, nulls_equal=True).sort("post", "group")
     keys = pl.DataFrame([keys[name].alias(cells.name) for name, cells in zip(names, columns, strict=True)])
     return keys, members["post"].to_numpy(), members["group"].to_numpy()
-
-
-def breakdown(scored: ScoredPosts, members: pl.DataFrame) -> dict[str, Any] | None:
-    """The largest groups as `rows`, and how many there are in `all`."""
-    if members["value"].null_count() == len(members):
-        return None
-    names, chosen, count = largest_groups(members.with_columns(pl.col("value").fill_null(BLANK)), MOST_GROUPS)
-    rows = group_shares(scored, chosen["post"].to_numpy(), chosen["group"].to_numpy(), names)
-    return {"all": count, "rows": rows}
 
 
 def clear_differences(scored: ScoredPosts, breakdowns: Mapping[Any, pl.DataFrame]) -> Rows:

@@ -276,13 +276,6 @@ def scored_posts(
     return gather_posts(posts_with_progress(stream, verbose), scoring, kept, notices)
 
 
-def gather_opinions(
-    frames: Iterable[pl.DataFrame], model: Model | None = None, groups: Mapping[str, str] | None = None
-) -> ScoredPosts:
-    found = gather_posts(frames, Scoring(model), groups)[0]
-    return replace(found, posts=found.posts.rename({kept_name(name): name for name in groups or {}}))
-
-
 def margins(probabilities: Floats) -> Floats:
     """How far the likeliest class is ahead of the next."""
     ordered = np.sort(probabilities, axis=1)

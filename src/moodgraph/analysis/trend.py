@@ -1,16 +1,22 @@
 """Shares and volume over time, in the reader's time zone."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
+from functools import cached_property
+from operator import itemgetter
 from typing import Any, Literal
-from zoneinfo import available_timezones
 
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.groups import Rows, class_counts, group_shares
+from moodgraph.analysis.composition import Grouping, change_in_composition
+from moodgraph.analysis.groups import Rows, group_shares, period_shifts
 from moodgraph.analysis.scored_posts import ScoredPosts
+from moodgraph.arrays import Ints
 from moodgraph.errors import InputError
-from moodgraph.stats.change_points import find_shifts
+from moodgraph.stats.intervals import Z
 
 Period = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 # Finest first: the name in Polars, and the usual length in days.
@@ -26,20 +32,8 @@ _PERIODS: dict[Period, tuple[str, float]] = {
 MOST_PERIODS = 1000
 _COMFORTABLE_PERIODS, _FEWEST_PERIODS = 130, 5
 _STEADY_POSTS, _FEWEST_POSTS = 30, 5  # in the mean period
-
-
-def time_zone(name: str) -> str:
-    """The zone's own spelling."""
-    if name.upper() == "UTC":
-        return "UTC"
-    zone = {known.lower(): known for known in available_timezones()}.get(name.strip().lower(), name)
-    try:
-        if zone:
-            pl.Series([datetime(2000, 1, 1)]).dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
-            return zone
-    except pl.exceptions.PolarsError:
-        pass
-    raise InputError(f"There is no time zone {name!r}. Name one like Europe/Paris or America/New_York.")
+_FEWEST_PEAK_POSTS = 10
+_FALSE_PEAKS = 0.003  # the chance that any class's peak is called significant in a steady series
 
 
 def _ends(times: pl.Series) -> tuple[datetime, datetime]:
@@ -90,54 +84,142 @@ def _stamps(starts: pl.Series, period: Period) -> pl.Series:
     return starts.dt.to_string("%Y-%m-%d" + " %H:%M" * (_PERIODS[period][1] < 1))
 
 
-def _by_day(opinions: ScoredPosts, dated: pl.DataFrame) -> Rows:
-    days = dated["time"].dt.truncate("1d")
+def _local(times: pl.Series, zone: str | None) -> pl.Series:
+    times = times.set(~times.dt.year().is_between(2, 9997).fill_null(True), None)  # as Python's dates
+    return times.dt.convert_time_zone(zone or "UTC").dt.replace_time_zone(None)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The periods, without a gap from the first post to the last."""
+
+    period: Period
+    zone: str | None  # None for bare dates
+    moments: pl.Series  # when each period starts
+    times: pl.Series  # each post's local time, or null
+
+    @classmethod
+    def of(cls, created_at: pl.Series, zone: str, period: Period | None = None) -> "Timeline | None":
+        if period is not None and period not in _PERIODS:
+            raise InputError(f"There is no period {period!r}. Set `period` to one of: {', '.join(_PERIODS)}.")
+        # A bare date is read as midnight UTC. It names a day, and must not slip into the one before.
+        dates_only = (created_at.dt.time() == time()).all()
+        times = _local(created_at, None if dates_only else zone)
+        if (dated := times.drop_nulls()).is_empty():
+            return None
+        shown = dated.filter(_near_the_rest(dated))
+        period = period or _choose_period(shown, dates_only)
+        length = _PERIODS[period][1]
+        if dates_only and length < 1:
+            raise InputError(
+                f"These posts have dates but no times of day. Give a longer `period` than {period}."
+            )
+        if _days(shown) / length > MOST_PERIODS and period != "year":
+            raise InputError(
+                f"By {period}, the posts span over {MOST_PERIODS:,} periods. Give a longer `period`."
+            )
+        return cls(period, None if dates_only else zone, _starts(shown, period), times)
+
+    def over(self, created_at: pl.Series) -> "Timeline":
+        """The same periods for other posts."""
+        return replace(self, times=_local(created_at, self.zone))
+
+    @cached_property
+    def starts(self) -> pl.Series:
+        return _stamps(self.moments, self.period).rename("start")
+
+    @cached_property
+    def periods(self) -> Ints:
+        """Each post's period, or -1 for one that is undated or far from the rest."""
+        starts = self.times.dt.truncate(_PERIODS[self.period][0])
+        places = pl.int_range(len(self.moments), dtype=pl.Int32, eager=True)
+        return starts.replace_strict(self.moments, places, default=-1).to_numpy()
+
+    @property
+    def members(self) -> tuple[Ints, Ints]:
+        """The posts that are in a period, and their periods."""
+        posts = np.flatnonzero(self.periods >= 0)
+        return posts, self.periods[posts]
+
+    def shares(self, scored: ScoredPosts) -> Rows:
+        return group_shares(scored, *self.members, self.starts)
+
+
+def _by_day(scored: ScoredPosts, times: pl.Series) -> Rows:
+    days = times.drop_nulls().dt.truncate("1d")
     starts = days.unique().sort()
-    groups = starts.search_sorted(days).to_numpy()
-    return group_shares(opinions, dated["post"].to_numpy(), groups, _stamps(starts, "day").rename("day"))
+    posts, groups = times.is_not_null().arg_true().to_numpy(), starts.search_sorted(days).to_numpy()
+    return group_shares(scored, posts, groups, _stamps(starts, "day").rename("day"))
 
 
-def trend(opinions: ScoredPosts, zone: str, period: Period | None = None) -> dict[str, Any] | None:
-    """`periods` run without a gap from the first post to the last; `days` lists every day that has posts."""
-    dated = opinions.posts.select(time="created_at").with_row_index("post").drop_nulls()
-    dated = dated.filter(pl.col("time").dt.year().is_between(2, 9997))  # what Python's dates can hold
-    if dated.is_empty():
-        return None
-    # A bare date is read as midnight UTC. It names a day, and must not slip into the one before.
-    is_date = pl.col("time").dt.time() == time()
-    dates_only = dated.select(is_date.all()).item()
-    local = pl.col("time").dt.convert_time_zone("UTC" if dates_only else zone).dt.replace_time_zone(None)
-    dated = dated.with_columns(local)
+def fewest_drawn(periods: Rows) -> int:
+    """A period with fewer posts gets no shares in a chart, where its swings would drown the rest."""
+    return int(np.clip(np.mean([row["posts"] for row in periods if row["posts"]]) // 10, 2, 20))
 
-    shown = dated.filter(_near_the_rest(dated["time"]))
-    times = shown["time"]
-    period = period or _choose_period(times, dates_only)
-    if _days(times) / _PERIODS[period][1] > MOST_PERIODS and period != "year":
-        raise InputError(
-            f"By {period}, the posts span over {MOST_PERIODS:,} periods. Give a longer --period."
+
+def _stands_out(share: float, low: float, usual: float, tests: int) -> bool:
+    """By Chernoff's bound, on as many independent posts as the share's Wilson interval is worth."""
+    if not 0 < usual < low:
+        return False
+    worth = Z**2 * low * (1 - low) / max(share - low, 1e-9) ** 2
+    pairs = (share, usual), (1 - share, 1 - usual)
+    return worth * sum(p * math.log(p / q) for p, q in pairs if p > 0) > math.log(tests / _FALSE_PEAKS)
+
+
+def _peaks(periods: Rows, labels: list[str]) -> Rows:
+    """Where each class has most posts, and its highest share, which may be `significant`."""
+    filled = [row for row in periods if row["posts"]]
+    steady = [row for row in filled if row["posts"] >= max(fewest_drawn(periods), _FEWEST_PEAK_POSTS)]
+    if len(steady) < 2:
+        return []
+    peaks = []
+    for label in labels:
+        share = f"share_{label}"
+        counts = [row[share] * row["posts"] for row in filled]
+        usual, top = sum(counts) / sum(row["posts"] for row in filled), max(steady, key=itemgetter(share))
+        if usual:
+            peaks.append(
+                {
+                    "label": label,
+                    "most_start": filled[int(np.argmax(counts))]["start"],
+                    "most_posts": round(max(counts)),
+                }
+                | {"highest_start": top["start"], "highest_share": top[share], "usual_share": round(usual, 6)}
+                | {
+                    "significant": _stands_out(
+                        top[share], top[f"low_{label}"], usual, len(steady) * len(labels)
+                    )
+                }
+            )
+    return peaks
+
+
+def trend(scored: ScoredPosts, timeline: Timeline, groupings: Sequence[Grouping] = ()) -> dict[str, Any]:
+    """`periods`, `days`, `shifts` and `peaks`. A change in `composition` may explain a shift or peak."""
+    periods, (posts, groups) = timeline.shares(scored), timeline.members
+    shifts = period_shifts(scored, posts, groups, len(periods))
+    cuts = [0, *(shift["period"] for shift in shifts), len(periods)]
+    for shift, first, cut, last in zip(shifts, cuts, cuts[1:], cuts[2:], strict=False):
+        near = (groups >= first) & (groups < last)
+        has_label = scored.predicted[posts[near], scored.labels.index(shift["label"])]
+        shift["composition"] = change_in_composition(posts[near], groups[near] >= cut, has_label, groupings)
+    peaks, starts = _peaks(periods, scored.labels), timeline.starts.to_list()
+    for peak in peaks:
+        is_peak = groups == starts.index(peak["highest_start"])
+        has_label = scored.predicted[posts, scored.labels.index(peak["label"])]
+        peak["composition"] = (
+            change_in_composition(posts, is_peak, has_label, groupings) if peak["significant"] else None
         )
-    starts, every = _starts(times, period), _PERIODS[period][0]
-    posts, groups = shown["post"].to_numpy(), starts.search_sorted(times.dt.truncate(every)).to_numpy()
-    stamps = _stamps(starts, period).rename("start")
-    shifts = []
-    for place, before, after in find_shifts(class_counts(opinions, posts, groups, len(starts))):
-        shares = before / before.sum(), after / after.sum()
-        moved = int(abs(shares[1] - shares[0]).round(9).argmax())
-        shifts.append(
-            {"start": stamps[place], "label": opinions.labels[moved]}
-            | {"before": float(shares[0][moved]), "after": float(shares[1][moved])}
-            | {"posts_before": int(before.sum()), "posts_after": int(after.sum())}
-        )
-    first, last = _ends(dated["time"])
+    first_time, last_time = _ends(timeline.times)
     return {
-        "timezone": None if dates_only else zone,
-        "period": period,
-        "first": first.date().isoformat(),
-        "last": last.date().isoformat(),
-        "end": _stamps(starts.tail(1).dt.offset_by(every), period)[0],
-        "undated": len(opinions.posts) - len(dated),
-        "outlying": len(dated) - len(shown),
-        "periods": group_shares(opinions, posts, groups, stamps),
-        "shifts": shifts,
-        "days": _by_day(opinions, dated),
+        "timezone": timeline.zone,
+        "period": timeline.period,
+        "first": first_time.date().isoformat(),
+        "last": last_time.date().isoformat(),
+        "undated": timeline.times.null_count(),
+        "outlying": timeline.times.count() - len(posts),
+        "periods": periods,
+        "shifts": [{"start": timeline.starts[shift.pop("period")]} | shift for shift in shifts],
+        "peaks": peaks,
+        "days": _by_day(scored, timeline.times),
     }

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from moodgraph.analysis.trend import Period
-from moodgraph.cli.evaluate import Checked, print_shares
+from moodgraph.cli.evaluate import Checked, PredictionColumn, print_figures
 from moodgraph.cli.model_choice import AnyLanguage, OptionalModel, optional_model
-from moodgraph.cli.options import AsJson, LabelColumn, LabelMap
+from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, TargetColumn, Targets, Tasks
 from moodgraph.cli.output import print_json
 from moodgraph.cli.reading import reads_files
-from moodgraph.io import ReadOptions
+from moodgraph.errors import InputError
+from moodgraph.io import Notices, ReadOptions
 from moodgraph.labels import parse_label_map
 
 
@@ -22,6 +23,10 @@ def report(
     reading: ReadOptions,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The page, an .html file.")] = None,
     model: OptionalModel = None,
+    tasks: Tasks = None,
+    target: Targets = None,
+    target_column: TargetColumn = None,
+    prediction_column: PredictionColumn = None,
     checked: Checked = None,
     label_column: LabelColumn = None,
     label_map: LabelMap = None,
@@ -29,10 +34,17 @@ def report(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Also give shares by this column. May be repeated."),
     ] = None,
-    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Sets the days, as in Europe/Paris.")] = "UTC",
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Sets the days, as in Europe/Paris. UTC by default.")
+    ] = None,
     period: Annotated[
         Period | None, typer.Option(help="The step over time. By default it follows the posts.")
     ] = None,
+    topics: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How many topics to find, or 0 for none. By default up to 12."),
+    ] = None,
+    no_quotes: Annotated[bool, typer.Option("--no-quotes", help="Quote no post.")] = False,
     title: Annotated[str | None, typer.Option(help="The heading. By default the files' names.")] = None,
     accounts: Annotated[
         str | None, typer.Option(metavar="FILE", help="Stances from `moodgraph accounts`.")
@@ -59,23 +71,41 @@ def report(
     from moodgraph.report.report_page import write_report
     from moodgraph.report.tables import write_tables
 
-    inputs = [*files, *filter(None, [checked, accounts]), *(edges or [])]
+    inputs, notices = (
+        [
+            *files,
+            *(checked or []),
+            *filter(None, [accounts]),
+            *(edges or []),
+            *map(str, reading.other_inputs()),
+        ],
+        Notices(),
+    )
     if output is not None:
         check_page(output, inputs)
+    elif title is not None:
+        raise InputError("`title` heads the page. Add -o report.html, or leave it out.")
     figures = report_figures(
         files,
-        model=optional_model(model, any_language),
-        model_name=Path(model).absolute().name if model else None,
+        model=optional_model(model, any_language, with_target=bool(target) or target_column is not None),
+        model_name=Path(model.removeprefix("bundled:")).absolute().name if model else None,
+        tasks=tasks or None,
+        target=target or None,
+        target_column=target_column,
+        prediction_column=prediction_column,
         reading=reading,
         timezone=timezone,
         period=period,
         by=by or (),
-        checked=checked,
+        topics=topics,
+        quotes=not no_quotes,
+        checked=checked or None,
         label_column=label_column,
         label_map=parse_label_map(label_map),
         accounts=accounts,
         edges=edges or (),
         show_names=show_names,
+        notices=notices,
         verbose=True,
     )
     if tables is not None:
@@ -85,13 +115,11 @@ def report(
     if as_json:
         print_json(figures)
     else:
-        print_shares(figures["shares"])
-    counts = figures["counts"]
+        print_figures(figures)
     lines = [
-        *figures.get("notices", []),
-        f"Counted {counts['counted']:,} of {counts['rows']:,} posts. Reposts: {counts['reposts']:,}; "
-        f"duplicates: {counts['duplicates']:,}; unscored: {sum(counts['unscored'].values()):,}.",
-        *["These shares are the model's. To correct them, see `moodgraph sample`."] * (checked is None),
+        notices.summary("Counted", figures["counts"]["counted"]),
+        figures.get("unscored_languages", {}).get("notice"),
+        not checked and "These shares are unchecked. To correct them, see `moodgraph sample`.",
         f"Wrote {output}." if output else "Add -o report.html for the page.",
     ]
-    print(*lines, sep="\n", file=sys.stderr)
+    print(*filter(None, lines), sep="\n", file=sys.stderr)

@@ -10,7 +10,7 @@ import vl_convert
 from moodgraph.analysis.palette import GREY, INK, MUTED, TINTS
 from moodgraph.errors import InputError
 from moodgraph.io.files import PathLike
-from moodgraph.report.network_charts import VEGA
+from moodgraph.report.charts.networks import VEGA
 from moodgraph.report.page import write_file
 from moodgraph.report.specs import FONT, Spec, clipped
 
@@ -74,7 +74,7 @@ def graph_spec(explanation: dict[str, Any]) -> Spec:
     box |= {"y": {"signal": "datum.y - 13"}, "y2": {"signal": "datum.y + 13"}}
     dashes = {"signal": "datum.both ? [4, 3] : [1, 0]"}
     line = _mark("line", "edge", interpolate="natural", stroke=GREY, strokeWidth=1.2, strokeDash=dashes)
-    verdict = f"{clipped(explanation['prediction'])} ({explanation['confidence']:.0%})"
+    verdict = f"{clipped(explanation['label'])} ({explanation['probabilities'][explanation['label']]:.0%})"
     note = "Blue supports the prediction and orange opposes it. Dashed edges run both ways."
     centred = {"align": "center", "baseline": "middle"}
     return {

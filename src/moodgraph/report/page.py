@@ -17,7 +17,7 @@ from moodgraph.errors import InputError
 from moodgraph.io import atomic_output
 from moodgraph.io.files import PathLike
 from moodgraph.io.writing.writer import check_output, os_errors
-from moodgraph.report.specs import THEME, clipped, percent
+from moodgraph.report.specs import THEME, clipped, counted, percent
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -46,11 +46,15 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "allow_nan": False,
+        "ensure_ascii": False,
+    }
     environment.filters.update(
         percent=percent,
         number="{:,}".format,
-        counted=lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        counted=counted,
         name=lambda text: Markup("<bdi>{}</bdi>").format(clipped(text)),
     )
     return environment
@@ -64,9 +68,12 @@ def check_page(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
 
 def write_page(path: PathLike, inputs: Iterable[PathLike], template: str, **values: Any) -> None:
-    """The page's security policy admits these two scripts by their hashes, and nothing from a network."""
+    """The page's security policy admits its own scripts by their hashes, and nothing from a network."""
     check_page(path, inputs)
-    scripts = [_charting_library(), (_TEMPLATES / "draw.js").read_text("utf-8")]
+    scripts = [
+        _charting_library(),
+        *((_TEMPLATES / name).read_text("utf-8") for name in ("draw.js", "explore.js")),
+    ]
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     page = _environment().get_template(template)
     html = page.render(

@@ -37,6 +37,10 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share:.{decimals}%}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def clipped(text: object) -> str:
     line = " ".join(str(text).split())
     return line if len(line) <= _LONGEST_NAME else line[: _LONGEST_NAME - 1] + "…"
@@ -65,9 +69,12 @@ def layer(mark: str, encoding: Spec, where: str | None = None, **style: Any) -> 
     return {"mark": {"type": mark, **style}, "encoding": encoding, **transform}
 
 
-def named(field: str, title: str | None = None, **axis: Any) -> Spec:
+def named(field: str, title: str | None = None, widest: int = 220, **axis: Any) -> Spec:
     """A channel for numbered categories, labelled from the chart's `names`."""
-    labels = {"labelExpr": "names[datum.value]", "labelLimit": {"expr": "min(220, span * 0.33)"}}
+    labels = {
+        "labelExpr": "names[datum.value]",
+        "labelLimit": {"expr": f"min({widest}, span * {0.33 if widest <= 220 else 0.42})"},
+    }
     plain = {"title": title, "ticks": False, "domain": False, "labelPadding": 8, "labelColor": INK}
     return {"field": field, "type": "ordinal", "axis": labels | plain | axis}
 

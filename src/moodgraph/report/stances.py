@@ -10,8 +10,8 @@ from moodgraph.accounts.data.edges import account_edges, account_posts
 from moodgraph.accounts.data.keys import Names, account_keys, bare_names
 from moodgraph.accounts.data.labels import refuse_conflicts
 from moodgraph.accounts.data.tables import edge_tables, posts_table
+from moodgraph.analysis.content.networks import account_network
 from moodgraph.analysis.groups import Rows
-from moodgraph.analysis.networks import account_network
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions, find_column, is_paths, read_table
 from moodgraph.io.schema.columns import plain

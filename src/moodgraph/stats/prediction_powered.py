@@ -194,6 +194,3 @@ def labels_alone(sample: Labelled, clusters: Ints | None = None, one_of: bool = 
     return Estimator(
         np.zeros((len(own.rows), 1)), None if clusters is None else clusters[sample.rows], own, one_of
     )
-
-
-wilson = proportion_interval

@@ -201,7 +201,9 @@ def _suspects(
         suggested=pl.Series(labels).gather(probabilities.argmax(axis=1)),
         probability=own.round(4),
     )[np.argsort(own, kind="stable")]
-    ranked = ranked.filter(pl.col("suggested") != pl.col("label")).unique(["item", "class"], keep="first", maintain_order=True)
+    ranked = ranked.filter(pl.col("suggested") != pl.col("label")).unique(
+        ["item", "class"], keep="first", maintain_order=True
+    )
     count = count or max(_SHOWN, round(_SUSPECT_PART * given["item"].n_unique()))
     return ranked.head(count).select(
         "file", "row", "id", TARGET, "text", pl.col("label").alias("given"), "suggested", "probability"

@@ -7,6 +7,7 @@ async function draw(place, source, width) {
   (spec.params ?? spec.signals).unshift({ name: "span", value: width });
   // `ast` interprets expressions, since the page's security policy forbids eval.
   const drawn = await vegaEmbed(place, spec, { config, renderer: "svg", actions: false, ast: true });
+  place.rows = spec.params ? spec.data?.values : null;
   place.dataset.drawn = width;
   return drawn;
 }

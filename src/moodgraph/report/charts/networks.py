@@ -5,7 +5,8 @@ from typing import Any
 
 from moodgraph.analysis.groups import Rows
 from moodgraph.analysis.palette import DIVERGING, GREY, INK, MUTED
-from moodgraph.report.specs import Spec, isolated, percent
+from moodgraph.report.charts.bars import behind, share_words
+from moodgraph.report.specs import Spec, isolated
 
 VEGA = "https://vega.github.io/schema/vega/v6.json"
 _MOST_NAMES = 30
@@ -105,11 +106,11 @@ def hashtag_chart(network: Mapping[str, Rows], colours: Mapping[str, str]) -> Sp
     """Coloured by polarity or, for labels without one, by each hashtag's largest class."""
     nodes = []
     for tag in network["nodes"]:
-        share, leader = max((tag[f"share_{label}"], label) for label in colours)
+        _, leader = max((tag[f"share_{label}"], label) for label in colours)
         name = isolated(tag["value"])
-        tip = f"{name}: {tag['posts']:,} posts, {percent(share, 0)} {isolated(leader)}"
+        tip = f"{name}: {share_words(tag, leader)}"
         paint = {"polarity": tag["polarity"]} if "polarity" in tag else {"colour": colours[leader]}
-        nodes.append({"name": name, "weight": tag["posts"], "tip": tip} | paint)
+        nodes.append({"name": name, "weight": tag["posts"], "tip": tip} | paint | behind(tag))
     return _network(nodes, network["links"], (4, 22), distance=80, repulsion=300, room=24, ink=0.45)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from moodgraph.analysis.content.quotes import QuoteSample
 from moodgraph.analysis.groups import Rows, group_shares, largest_groups
 from moodgraph.analysis.scored_posts import ScoredPosts
 
@@ -28,7 +29,9 @@ def _backbone(links: pl.DataFrame) -> tuple[list[int], Rows]:
     return nodes.to_list(), chosen.with_columns(places).to_dicts()
 
 
-def hashtag_network(opinions: ScoredPosts, hashtags: pl.DataFrame) -> dict[str, Rows] | None:
+def hashtag_network(
+    scored: ScoredPosts, hashtags: pl.DataFrame, quotes: QuoteSample
+) -> dict[str, Rows] | None:
     """`nodes` are rows as in a breakdown; a link's `weight` is the number of posts with both hashtags."""
     names, members, _ = largest_groups(hashtags, _MOST_HASHTAGS)
     shared = members.filter(pl.col("post").is_duplicated())
@@ -43,7 +46,8 @@ def hashtag_network(opinions: ScoredPosts, hashtags: pl.DataFrame) -> dict[str, 
     nodes, links = _backbone(
         pl.DataFrame({"source": source, "target": target, "weight": together[source, target]})
     )
-    rows = group_shares(opinions, members["post"].to_numpy(), members["group"].to_numpy(), names)
+    rows = group_shares(scored, members["post"].to_numpy(), members["group"].to_numpy(), names)
+    quotes.request(rows, members["post"].to_numpy(), members["group"].to_numpy())
     return {"nodes": [rows[node] for node in nodes], "links": links}
 
 

@@ -1,0 +1,1 @@
+"""What posts say: their terms, their topics, and the ones to quote."""
