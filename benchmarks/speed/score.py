@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -197,10 +198,10 @@ def quick_peers(bench):
     peers = {
         "VADER": vader_labels(),
         "`moodgraph.score`": lambda texts: moodgraph.score(texts)["prediction"],
-        "fastText with bigrams, trained on earlier SemEval posts": fasttext_labels(
-            train.sample(fraction=1, shuffle=True, seed=0), bench.folder
-        ),
     }
+    if find_spec("fasttext"):
+        name = "fastText with bigrams, trained on earlier SemEval posts"
+        peers[name] = fasttext_labels(train.sample(fraction=1, shuffle=True, seed=0), bench.folder)
     rows, texts = [], bench.sets["small"].to_list()
     for name, labels in peers.items():
         speed = len(texts) / seconds(lambda labels=labels: labels(texts))

@@ -59,7 +59,9 @@ class WordFeatures:
     buckets: int
     graph: bool
     stop_words: frozenset[str] = field(default_factory=graph_stop_words, kw_only=True)
-    _kinds: WordCache = field(default_factory=WordCache, init=False, repr=False, compare=False)
+    _kinds: WordCache = field(
+        default_factory=partial(WordCache, 6_000_000), init=False, repr=False, compare=False
+    )
 
     @property
     def table_rows(self) -> int:

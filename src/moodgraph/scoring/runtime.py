@@ -19,6 +19,7 @@ from moodgraph.text.subwords import WordList
 _BATCH_TOKENS = 8192
 _MOST_PADDING = 500  # tokens; about the cost of one more batch
 _BATCH_WORDS = 256
+_VECTOR_BYTES = 32_000_000
 _UNPADDED_TOKENS = 768  # an encoder holds far more for each token
 _AHEAD = 40  # batches
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
@@ -53,7 +54,7 @@ class Runtime:
     def __init__(self, files: Mapping[str, bytes], device: str = "cpu") -> None:
         self._network = _session(files[NETWORK], device)
         table = _session(files[WORD_TABLE], device) if WORD_TABLE in files else None
-        self._words = table and (table, WordCache())
+        self._words = table and (table, WordCache(_VECTOR_BYTES))
         self._inputs = [entry.name for entry in self._network.get_inputs()]
         self.widths: dict[str, int] = {entry.name: entry.shape[1] for entry in self._network.get_outputs()}
 

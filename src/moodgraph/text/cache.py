@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from moodgraph.arrays import Ints, first_uses, runs
 from moodgraph.text.tokens import Numbering, Tokens, Words, as_column
 
-_ENTRY_BYTES = 60  # of a word's place in a numbering, without its letters
+_ENTRY_BYTES = 100  # of a word's place in a numbering, without its letters
 
 Rows = NDArray[Any]
 
@@ -54,7 +54,7 @@ class _Table:
 class WordCache:
     """A row of numbers for each word."""
 
-    def __init__(self, most_bytes: int = 40_000_000) -> None:
+    def __init__(self, most_bytes: int = 20_000_000) -> None:
         self._most_bytes, self._table = most_bytes, _Table()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -89,7 +89,7 @@ class _Spellings(_Table):
 class SpellingCache:
     """The words that each typed token is read as."""
 
-    def __init__(self, most_bytes: int = 80_000_000) -> None:
+    def __init__(self, most_bytes: int = 40_000_000) -> None:
         self._most_bytes, self._table = most_bytes, _Spellings()
 
     def of(self, typed: Words, work_out: Callable[[list[str]], tuple[pl.Series, Ints]]) -> Tokens:
