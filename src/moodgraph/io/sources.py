@@ -30,7 +30,7 @@ def open_sources(
         sources.append(exports.from_table(source) if isinstance(source, Table) and with_exports else source)
         file.done = 0.0
     if with_exports:
-        exports.check_options()
+        exports.check_options(sources)
     return sources
 
 

@@ -244,9 +244,10 @@ def test_a_telegram_account(layout, save, both, notices, small_blocks, tmp_path)
     assert "secret" in both(path, private_chats=True)[0]["text"]
 
 
-def test_asking_for_private_chats_where_there_are_none_is_refused(save):
+@pytest.mark.parametrize("option", [{"private_chats": True}, {"text_column": "flair"}, {"id_column": "name"}])
+def test_an_option_that_an_export_cannot_act_on_is_refused(option, save):
     with pytest.raises(InputError, match="no effect"):
-        read_posts(save(TALK, "a.ndjson"), private_chats=True)
+        read_posts(save(THREAD, "a.ndjson"), **option)
 
 
 def test_a_chat_may_be_larger_than_a_record(save, both, monkeypatch, small_blocks):

@@ -103,8 +103,19 @@ class Exports:
     def _export(self, file: File, batches: Callable[[Notices], Iterator[Batch]], **more: Any) -> Export:
         return Export(file, batches, options=self.options, platforms=self._found, **more)
 
-    def check_options(self) -> None:
-        """Once every file is open."""
+    def check_options(self, sources: list[Table | Export]) -> None:
+        """Refuse those that none of the input can act on."""
+        for role in (
+            ("text", "id", "author", "created_at")
+            if all(isinstance(each, Export) for each in sources)
+            else ()
+        ):
+            name = getattr(self.options, f"{role}_column")
+            if name not in (None, role) and not (role == "text" and is_text_name(name)):
+                raise InputError(
+                    f"`{role}_column` has no effect: {sources[0].file.name} is a platform's export, whose "
+                    f"{role} is known. Leave it out, or convert the file and choose among its columns."
+                )
         has_chats = any(each.has_private_chats for each in self._platforms if each.name in self._found)
         if self.options.private_chats and not has_chats:
             raise InputError(

@@ -11,7 +11,7 @@ from moodgraph.io.platforms.text import handles_in
 
 def account(user: Any, post: Any = None) -> Ref:
     """`id` comes first because `pk` can be a number, which a browser rounds."""
-    return Ref(dig(user, "id") or dig(user, "pk"), dig(user, "username"), post)
+    return Ref(dig(user, "id") or dig(user, "pk"), dig(user, "username") or dig(user, "unique_id"), post)
 
 
 def is_advert(media: Json) -> bool:
@@ -56,7 +56,7 @@ def _read(media: Json) -> Iterator[Item]:
         yield PRIVATE
     elif is_comment or not media.keys().isdisjoint(("caption", "edge_media_to_caption", "taken_at")):
         post = media_post(media)
-        post.thread = media.get("media_id") if is_comment else post.id
+        post.thread = (media.get("post_id") or media.get("media_id")) if is_comment else post.id
         post.reply = Ref(post=parent) if (parent := media.get("parent_comment_id")) else None
         yield post
     else:
