@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from io import BytesIO
 from typing import Any
 
 import msgspec
@@ -94,11 +95,11 @@ def _line_batches(
 ) -> Iterator[Records]:
     def parsed(text: bytes) -> Records:
         nonlocal line
-        first, lines = line, text.splitlines()
+        first, lines = line, text.splitlines() if b"\r" in text else BytesIO(text).readlines()  # Far quicker.
         line += len(lines)
         records: Records = []
         for number, one in enumerate(lines, first):
-            if not one or (containing and containing not in one):
+            if not one or one.isspace() or (containing and containing not in one):
                 continue
             try:
                 records.append((number, decode(one)))

@@ -48,8 +48,8 @@ _LANGUAGES = {
 _ROW, _KEY, _ENTRY = "moodgraph post", "moodgraph key", "moodgraph entry"
 _NO_REF = Ref()
 
-# A record's line or row, its platform, and its items (not yet read).
-Entry = tuple[int, str, Iterable[Item]]
+# A record's line or row, its platform, the function that reads it, and the record.
+Entry = tuple[int, str, Callable[[Any], Iterable[Item]], Any]
 # Entries, and one row for each of the columns to carry over, if there are any.
 Batch = tuple[Iterable[Entry], pl.DataFrame | None]
 
@@ -107,7 +107,7 @@ def _strings(things: Sequence[Any], attribute: str, name: str) -> pl.Series:
     if types != {str}:
         values = [str(value) if type(value) in (str, int, float) else None for value in values]
     cells = pl.Series(name, values, pl.String)
-    return cells.replace("", None) if "" in values else cells
+    return cells.replace("", None) if (cells == "").any() else cells
 
 
 def _count(name: str) -> pl.Expr:
@@ -131,10 +131,10 @@ class Collector:
         carried, characters, has_posts = export.extras.to_frame(), 0, False
         done = 0  # Entries since the last frame.
         for entries, more in export.batches(self._notices):
-            for place, platform, items in entries:
+            for place, platform, read, record in entries:
                 held = waiting.get(platform) or waiting.setdefault(platform, _Held(platform))
                 try:
-                    for item in items:
+                    for item in read(record):
                         if type(item) is Post:
                             characters += len(item.text + "")  # Adding refuses what is not text.
                             held.posts.append(item)

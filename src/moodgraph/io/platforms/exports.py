@@ -38,9 +38,9 @@ class _Known(NamedTuple):
     format: Format
 
 
-def _items(read: Reader, record: Json) -> Iterator[Item]:
-    """Puts off the reading, and so its faults, until the items are asked for."""
-    yield from read(record)
+def _read_all(inside: list[tuple[_Known | None, Any]]) -> Iterator[Item]:
+    for known, record in inside or [(None, None)]:
+        yield from known.format.read(record) if known else [NOT_A_POST]
 
 
 def _rows(frame: pl.DataFrame, used: dict[str, str]) -> Iterator[Json]:
@@ -142,7 +142,7 @@ class Exports:
 
     def _script_batches(self, file: File, platform: str, read: Reader, notices: Notices) -> Iterator[Batch]:
         for records in self._batches(file, notices):
-            yield ((line, platform, _items(read, record)) for line, record in records), None
+            yield ((line, platform, read, record) for line, record in records), None
 
     def _format_of(self, record: Any) -> _Known | None:
         if type(record) is dict:
@@ -236,20 +236,16 @@ class Exports:
         known = None
         for line, record in records:
             if known and type(record) is dict and known.format.matches(record):
-                yield line, known.platform.name, _items(known.format.read, record)
+                yield line, known.platform.name, known.format.read, record
                 continue
             inside = list(self._inside(record))
             known = inside[0][0] if inside and inside[0][1] is record else None
             yield (
                 line,
                 next((each.platform.name for each, _ in inside if each), ""),
-                self._inner_items(inside),
+                _read_all,
+                inside,
             )
-
-    @staticmethod
-    def _inner_items(inside: list[tuple[_Known | None, Any]]) -> Iterator[Item]:
-        for known, record in inside or [(None, None)]:
-            yield from known.format.read(record) if known else [NOT_A_POST]
 
     def from_table(self, table: Table) -> Table | Export:
         """A collector's CSV. Its own columns are carried over after the standard ones."""
@@ -273,7 +269,7 @@ class Exports:
             done = 0
             for frame in table.frames(notices):
                 numbered = enumerate(_rows(frame, used), done + 1)
-                entries = ((number, platform.name, _items(format.read, row)) for number, row in numbered)
+                entries = ((number, platform.name, format.read, row) for number, row in numbered)
                 yield entries, frame[list(carried)].rename(carried) if carried else None
                 done += frame.height
 
