@@ -1,5 +1,6 @@
 """Lists, NumPy arrays and pandas or Polars columns, as a Polars column of text."""
 
+import os
 import sys
 from contextlib import suppress
 from typing import Any
@@ -7,6 +8,19 @@ from typing import Any
 import polars as pl
 
 from moodgraph.errors import InputError
+
+_first_process: list[int] = []  # the one in which Polars has started its threads
+
+
+def refuse_after_fork() -> None:
+    """A fork copies the locks of Polars' threads but not the threads, so its next call would never return."""
+    if not _first_process:
+        _first_process.append(os.getpid())
+    if _first_process[0] != os.getpid():
+        raise InputError(
+            "This process was forked from one that had already used moodgraph, and would hang. "
+            'Start workers with multiprocessing.get_context("spawn"), or fork before the first use.'
+        )
 
 
 def is_pandas(values: object) -> bool:
@@ -27,6 +41,7 @@ def _text(value: object) -> str | None:
 
 def as_strings(values: Any) -> pl.Series:
     """Missing values become null, and numbers their digits."""
+    refuse_after_fork()
     if isinstance(values, pl.Series):
         if values.dtype.is_nested():
             raise InputError(f"The column {values.name!r} holds lists or records. Name a column of text.")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.labels import clean_labels
-from moodgraph.training.options import Device, Fusion, Prior
+from moodgraph.training.options import Device, Fusion, Prior, TrainOptions
 
 with needs_extra("train"):
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -65,14 +65,12 @@ class PostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         if y is None:
             raise InputError("There are no labels to learn from. Call fit(texts, labels).")
-        # A grid made with NumPy hands over its own numbers, which a model's JSON cannot hold.
-        options: dict[str, Any] = {
-            name: value.item() if isinstance(value, np.generic) else value
-            for name, value in self.get_params(deep=False).items()
-        }
-        options["settings"] = self.settings or {}
+        options = self.get_params(deep=False) | {"settings": self.settings or {}}
         names, given = clean_labels(y), np.asarray(y).ravel()
-        self.model_ = train(X, names, **options)
+        # As everywhere in scikit-learn, one grid may hold parameters that only some of its methods use.
+        unlabelled = options.pop("unlabelled")
+        chosen = TrainOptions(**options).effective()
+        self.model_ = train(X, names, unlabelled=unlabelled if chosen.reads_unlabelled else None, **vars(chosen))
         # scikit-learn wants an answer for every row, also in a script that the training posts lacked.
         self._scorer = self.model_.in_any_language()
 

@@ -7,10 +7,8 @@ from typing import Annotated, Any
 import polars as pl
 import typer
 
-from moodgraph.cli.compare_tables import print_comparison, print_sweep, result_rows
-from moodgraph.cli.labelled import label_cells, read_whole
 from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, Seed, parse_settings
-from moodgraph.cli.output import print_json, printable
+from moodgraph.cli.output import print_json, print_table, printable
 from moodgraph.cli.reading import reads_files
 from moodgraph.cli.train import (
     Balance,
@@ -20,6 +18,7 @@ from moodgraph.cli.train import (
     PriorChoice,
     TrainingDevice,
     Unlabelled,
+    paths,
 )
 from moodgraph.io import ReadOptions, TableWriter, find_column
 from moodgraph.labels import parse_label_map
@@ -29,22 +28,6 @@ _METHODS_HELP = (
     f"Any of {', '.join([*SAVED_METHODS, *COMPARE_ONLY_METHODS])}. "
     "A method's own options follow colons: cnn:epochs=3."
 )
-
-
-def _slice_columns(table: pl.DataFrame, named: list[str]) -> dict[str, pl.Series]:
-    found = (find_column(table, "slice", name) or "" for name in named)
-    return {name: table[name] for name in found}
-
-
-def _by_name(results: dict[str, Any]) -> dict[str, Any]:
-    if "sweep" not in results:
-        return dict(results["methods"])
-    runs = results["sweep"]
-    return {
-        f"{name} on {run['training_share']:.0%}": run["methods"][name]
-        for name in runs[0]["methods"]
-        for run in runs
-    }
 
 
 @reads_files
@@ -91,30 +74,23 @@ def compare(
     from moodgraph.report.training_page import write_training_page
     from moodgraph.training.comparison import running as comparison
 
-    inputs = [*files, *([test] if test else []), *(unlabelled or [])]
+    inputs = [*files, *([test] if test else []), *(unlabelled or []), *reading.other_inputs()]
     on_terminal = sys.stdout.isatty()
     # A bad name for an output is refused before any training.
     writer = TableWriter(output, inputs) if output or not (as_json or on_terminal) else None
     if page:
         check_page(page, inputs)
 
-    table, texts = read_whole(files, reading)
-    labels, tested = label_cells(table, label_column), None
-    if test is not None:
-        table, test_texts = read_whole([test], reading)
-        tested = test_texts, label_cells(table, label_column)
-    columns = _slice_columns(table, slices or [])
-    del table
-
     results = comparison.compare(
-        texts,
-        labels,
-        methods,
+        paths(files),
+        methods=methods,
+        reading=reading,
+        label_column=label_column,
         folds=folds,
-        test=tested,
+        test=paths(test),
         sweep=sweep,
-        slices=columns,
-        unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
+        slices=slices,
+        unlabelled=paths(unlabelled),
         label_map=parse_label_map(label_map),
         seed=seed,
         fusion=fusion,
@@ -125,17 +101,16 @@ def compare(
         device=device,
         verbose=True,
     )
-    runs = results.get("sweep", [results])
     if as_json:
         print_json(results)
-    elif on_terminal and sweep:
-        print_sweep(runs)
     elif on_terminal:
-        print_comparison(results)
+        for table in results.tables():
+            print(f"\n{printable(table.title)}".rstrip())
+            print_table(table.header, table.rows)
     if writer:
         with writer:
-            writer.write(result_rows(runs))
-    for note in runs[0]["notes"]:
+            writer.write(results.to_frame())
+    for note in results.runs[0]["notes"]:
         print(printable(note), file=sys.stderr)
     if page:
-        write_training_page(page, _by_name(results), inputs)
+        write_training_page(page, results.by_name(), inputs)

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from moodgraph.cli.labelled import read_labelled, read_whole
 from moodgraph.cli.options import LabelColumn, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
-from moodgraph.cli.train import Epochs, MethodSettings, ModelFolder, Resume, TrainingDevice, saving
+from moodgraph.cli.train import Epochs, MethodSettings, ModelFolder, Resume, TrainingDevice, paths, save, saving
 from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
 
@@ -46,10 +45,12 @@ def distil(
 
     with saving(output) as checkpoints:
         model = distil_model(
-            read_whole(files, reading)[1],
+            paths(files),
             teacher,
-            labelled=read_labelled([labelled], ReadOptions(), label_column) if labelled else None,
-            validation=read_labelled([validation], ReadOptions(), label_column) if validation else None,
+            reading=reading,
+            labelled=paths(labelled),
+            validation=paths(validation),
+            label_column=label_column,
             label_map=parse_label_map(label_map),
             start=start,
             seed=seed,
@@ -60,7 +61,7 @@ def distil(
             resume=resume,
             verbose=True,
         )
-        model.save(output)
+        save(model, output)
     measure = (
         "Accuracy on the validation posts" if validation else "Agreement with the teacher on held-out posts"
     )

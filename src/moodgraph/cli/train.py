@@ -10,12 +10,13 @@ import msgspec
 import typer
 
 from moodgraph.cli.evaluate import print_figures
-from moodgraph.cli.labelled import read_labelled, read_whole
 from moodgraph.cli.options import LabelColumn, LabelMap, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
 from moodgraph.io import ReadOptions
+from moodgraph.io.options import several
 from moodgraph.labels import parse_label_map
-from moodgraph.scoring.folder import check_destination
+from moodgraph.scoring.folder import CARD, NEW_CARD, check_destination
+from moodgraph.scoring.model import Model
 from moodgraph.training.methods.names import SAVED_METHODS
 from moodgraph.training.options import Device, Fusion, Prior
 
@@ -46,6 +47,11 @@ ModelFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from where this command was stopped.")]
 
 
+def paths(given: str | list[str] | None) -> list[Path] | None:
+    """To the library, a list of plain texts is a column of posts."""
+    return [Path(name) for name in several(given)] or None
+
+
 @contextmanager
 def saving(output: Path) -> Iterator[Path]:
     """Check the model's folder before any work. Yields a folder for checkpoints, removed on success."""
@@ -55,6 +61,12 @@ def saving(output: Path) -> Iterator[Path]:
     checkpoints = Path(f"{output.resolve()}.checkpoints")
     yield checkpoints
     remove_checkpoints(checkpoints)
+
+
+def save(model: Model, output: Path) -> None:
+    model.save(output)
+    if (output / NEW_CARD).exists():
+        print(f"Your edited {CARD} is kept. The new model's card is {NEW_CARD}.", file=sys.stderr)
 
 
 @reads_files
@@ -72,6 +84,12 @@ def train(
     seed: Seed = 0,
     label_column: LabelColumn = None,
     label_map: LabelMap = None,
+    target_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of what each label is toward, as for stance.")
+    ] = None,
+    multi_label: Annotated[
+        bool, typer.Option("--multi-label", help="A post may have any number of labels, as in anger;fear.")
+    ] = False,
     unlabelled: Unlabelled = None,
     validation: Annotated[
         str | None, typer.Option(metavar="FILE", help="Validate on these posts instead of a held-out tenth.")
@@ -95,18 +113,23 @@ def train(
     """
     from moodgraph.training.train import train as train_model
 
+    inputs = [*files, *several(validation), *several(unlabelled), *reading.other_inputs()]
     if page:
         from moodgraph.report.page import check_page
 
-        check_page(page, files)
+        check_page(page, inputs)
     with saving(output) as checkpoints:
         model = train_model(
-            *read_labelled(files, reading, label_column),
-            method,
+            paths(files),
+            method=method,
+            reading=reading,
+            label_column=label_column,
+            target_column=target_column,
+            multi_label=multi_label,
             encoder=encoder,
             start=start,
-            validation=read_labelled([validation], reading, label_column) if validation else None,
-            unlabelled=read_whole(unlabelled, ReadOptions())[1] if unlabelled else None,
+            validation=paths(validation),
+            unlabelled=paths(unlabelled),
             label_map=parse_label_map(label_map),
             seed=seed,
             fusion=fusion,
@@ -121,10 +144,10 @@ def train(
             resume=resume,
             verbose=True,
         )
-        model.save(output)
+        save(model, output)
     if page:
         from moodgraph.report.training_page import write_training_page
 
-        write_training_page(page, {model.manifest.method: msgspec.structs.asdict(model.manifest)}, files)
+        write_training_page(page, {model.manifest.method: msgspec.structs.asdict(model.manifest)}, inputs)
     print_figures(model.manifest.metrics)
     print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

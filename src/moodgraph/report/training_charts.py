@@ -11,6 +11,7 @@ from moodgraph.report.specs import TIP, Spec, amount, chart, isolated, layer, li
 LOSSES = {"loss": ("training", BLUE), "validation_loss": ("validation", VERMILION)}
 SCORES = {"accuracy": ("accuracy", BLUE), "macro_f1": ("macro F1", VERMILION)}
 _MOST_NUMBERED_CLASSES = 10
+_MOST_DRAWN_CLASSES = 6
 
 
 def _known(value: Any) -> bool:
@@ -60,23 +61,34 @@ def confusion_matrix(labels: Sequence[str], matrix: Sequence[Sequence[int]]) -> 
     return chart(rows, max(220, 16 * len(labels)), *layers, names=labels)
 
 
-def reliability_diagram(bins: Sequence[Mapping[str, float]]) -> Spec:
+def class_colours(calibration: Mapping[str, Any]) -> dict[str, str]:
+    """Of many classes, those whose probabilities are furthest off are drawn."""
+    worst = sorted(calibration, key=lambda label: -calibration[label]["error"])[:_MOST_DRAWN_CLASSES]
+    labels = [label for label in calibration if label in worst]
+    return dict(zip(labels, colours(labels), strict=True))
+
+
+def reliability_diagram(calibration: Mapping[str, Any]) -> Spec:
+    """A line for each class, since errors in opposite directions cancel when classes are pooled."""
+    tip = "{posts:,.0f} posts with a probability of {probability:.0%}, of which {share:.0%} have the label"
     rows = [
-        {**entry, "tip": "{posts:,.0f} posts: {confidence:.0%} sure, {accuracy:.0%} right".format(**entry)}
-        for entry in bins
+        {**entry, "line": line, "colour": colour, "tip": f"{isolated(label)}: {tip.format(**entry)}"}
+        for line, (label, colour) in enumerate(class_colours(calibration).items())
+        for entry in calibration[label]["bins"]
     ]
     place = {
-        "x": amount("confidence", "Confidence", [0, 1], format=".0%"),
-        "y": amount("accuracy", "Share right", [0, 1], format=".0%"),
+        "x": amount("probability", "Probability of the label", [0, 1], format=".0%"),
+        "y": amount("share", "Posts that have it", [0, 1], format=".0%"),
     }
-    ideal = {"data": {"values": [{"confidence": end, "accuracy": end} for end in (0, 1)]}}
+    own = place | {"color": literal("colour")}
+    ideal = {"data": {"values": [{"probability": end, "share": end} for end in (0, 1)]}}
     size = {"field": "posts", "type": "quantitative", "legend": None, "scale": {"range": [10, 300]}}
     return chart(
         rows,
         220,
         layer("line", place, color=GREY, strokeDash=[4, 4], strokeWidth=1) | ideal,
-        layer("line", place, color=BLUE, strokeWidth=1),
-        layer("circle", place | {"size": size, "tooltip": TIP}, color=BLUE, opacity=0.85),
+        layer("line", own | {"detail": {"field": "line"}}, strokeWidth=1),
+        layer("circle", own | {"size": size, "tooltip": TIP}, opacity=0.85),
     )
 
 

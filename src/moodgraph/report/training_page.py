@@ -6,6 +6,7 @@ from typing import Any
 from moodgraph.io.files import PathLike
 from moodgraph.report import training_charts as charts
 from moodgraph.report.page import write_page
+from moodgraph.stats.metrics import calibration_in_words
 
 
 def _pictures(model: Mapping[str, Any]) -> dict[str, Any]:
@@ -16,8 +17,8 @@ def _pictures(model: Mapping[str, Any]) -> dict[str, Any]:
     }
     if "confusion" in metrics:
         pictures["confusion"] = charts.confusion_matrix(metrics["labels"], metrics["confusion"])
-    if metrics.get("reliability"):
-        pictures["reliability"] = charts.reliability_diagram(metrics["reliability"])
+    if metrics.get("calibration"):
+        pictures["reliability"] = charts.reliability_diagram(metrics["calibration"])
     if details.get("explained_variance"):
         pictures["variance"] = charts.explained_variance(details["explained_variance"])
     for stage in "before", "after":
@@ -29,7 +30,7 @@ def _pictures(model: Mapping[str, Any]) -> dict[str, Any]:
 def write_training_page(
     path: PathLike, models: Mapping[str, Mapping[str, Any]], inputs: Iterable[PathLike] = ()
 ) -> None:
-    """`models` maps a name to its `metrics` and, if it has them, `history` and `details`; a manifest will do.
+    """`models` maps a name to its `metrics` and, if it has them, `history` and `details`.
 
     The page is never written over one of `inputs`.
     """
@@ -41,5 +42,10 @@ def write_training_page(
         metrics=metrics,
         pictures={name: _pictures(model) for name, model in models.items()},
         comparison=charts.comparison(metrics) if len(models) > 1 else None,
+        calibration={
+            name: {"words": calibration_in_words(figures), "key": charts.class_colours(figures["calibration"])}
+            for name, figures in metrics.items()
+            if figures.get("calibration")
+        },
         keys={"losses": dict(charts.LOSSES.values()), "scores": dict(charts.SCORES.values())},
     )

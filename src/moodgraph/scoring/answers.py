@@ -10,7 +10,7 @@ from moodgraph.scoring import results
 from moodgraph.scoring.cascade import Cascade, Network
 from moodgraph.scoring.manifest import LANGUAGE
 from moodgraph.scoring.query import Query
-from moodgraph.scoring.targets import LONGEST_NAME, Target, plain_names
+from moodgraph.scoring.targets import Target, target_names
 from moodgraph.text.tokens import has_tokens
 
 
@@ -80,7 +80,7 @@ def answer(
     any_language: bool,
 ) -> Answers:
     """`texts` are the `given` posts, with those that are too long made empty."""
-    pairs = None if targets is None else (texts, plain_names(targets.str.slice(0, LONGEST_NAME)))
+    pairs = None if targets is None else (texts, target_names(targets))
     if query.targets:
         pairs, posts = _named_pairs(texts, query.targets), np.arange(len(texts)).repeat(query.rows_per_post)
         shown = [target.name for target in query.targets]

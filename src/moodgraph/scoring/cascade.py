@@ -31,11 +31,17 @@ def with_members(
     return manifest.replace(members=manifest.members | described), {**files, **held}
 
 
+def encode(features: Any, texts: pl.Series, targets: pl.Series | None = None) -> Encoded:
+    """Only the features of a task that takes a target are ever given one."""
+    encoded: Encoded = features.encode(texts) if targets is None else features.encode(texts, targets)
+    return encoded
+
+
 class Network:
     """A model's own network, and its members'. Each is opened on first use. Threads may share it."""
 
     def __init__(self, manifest: Manifest, files: Mapping[str, bytes], device: str) -> None:
-        self.manifest, self._files, self._device = manifest, files, device
+        self.manifest, self.files, self._device = manifest, files, device
         self.is_encoder = manifest.preprocessing.kind in _ENCODERS
         self.members: dict[str, Network] = {}
         for name, member in manifest.members.items():
@@ -52,7 +58,7 @@ class Network:
             if self._features is None:
                 described = self.manifest.preprocessing
                 self._features = restore_features(
-                    {"kind": described.kind, "settings": described.settings}, self._files
+                    {"kind": described.kind, "settings": described.settings}, self.files
                 )
             return self._features
 
@@ -60,18 +66,13 @@ class Network:
     def runtime(self) -> Runtime:
         with self._opening:
             if self._runtime is None:
-                self._runtime = Runtime(self._files, self._device)
+                self._runtime = Runtime(self.files, self._device)
             return self._runtime
 
     @cached_property
     def foreign_words(self) -> dict[str, int]:
-        evidence: dict[str, int] = json.loads(self._files[FOREIGN_WORDS])
+        evidence: dict[str, int] = json.loads(self.files[FOREIGN_WORDS])
         return evidence
-
-    def encode(self, texts: pl.Series, targets: pl.Series | None = None) -> Encoded:
-        features: Any = self.features
-        encoded: Encoded = features.encode(texts) if targets is None else features.encode(texts, targets)
-        return encoded
 
     def answering(self, route: Route, task: Task) -> "Network":
         member = self.members.get(route.member or "")
@@ -131,17 +132,17 @@ class Cascade:
 
     def _whole(self, network: Network) -> Encoded:
         if network not in self._encoded:
-            self._encoded[network] = network.encode(self._texts)
+            self._encoded[network] = network.features.encode(self._texts)
         return self._encoded[network]
 
     def _run(self, network: Network, rows: Flags, output: str, toward: bool = False) -> Floats:
         if toward:
             assert self._pairs is not None
-            encoded = network.encode(*(column.filter(rows) for column in self._pairs))
+            encoded = encode(network.features, *(column.filter(rows) for column in self._pairs))
         elif rows.all() or network in self._encoded:
             return network.runtime.run(self._whole(network), output)[rows]
         else:
-            encoded = network.encode(self._texts.filter(rows))
+            encoded = network.features.encode(self._texts.filter(rows))
         return network.runtime.run(encoded, output)
 
     def _answer(self, network: Network, asked: Task, rows: Flags) -> Floats:
@@ -193,15 +194,18 @@ class Cascade:
                     found[rows] = self._blend(route, task, rows)
         return answers
 
+    def encoders(self) -> list[tuple[Network, Flags]]:
+        """Each route's encoder, and its posts."""
+        own = self._network
+        members = ((own.members.get(route.member or "", own), rows) for route, rows in self._routes)
+        return [(member if member.is_encoder else own, rows) for member, rows in members]
+
     def vectors(self) -> Floats:
-        """From each route's member, if that is an encoder, whose vectors lie in the model's own space."""
-        own, parts = self._network, []
-        by_language = any(member.is_encoder for member in own.members.values())
-        for route, rows in self._routes if by_language else []:
-            member = own.members.get(route.member or "", own)
-            parts.append((rows, self._run(member if member.is_encoder else own, rows, "vector")))
-        if not parts:
+        """From each route's encoder, where there are several: their vectors lie in one space."""
+        own = self._network
+        if not (len(self._texts) and any(member.is_encoder for member in own.members.values())):
             return own.runtime.run(self._whole(own), "vector")
+        parts = [(rows, self._run(network, rows, "vector")) for network, rows in self.encoders()]
         vectors = np.empty((len(self._texts), parts[0][1].shape[1]), np.float32)
         for rows, found in parts:
             vectors[rows] = found

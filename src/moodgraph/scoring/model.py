@@ -12,9 +12,9 @@ import polars as pl
 from moodgraph.arrays import Flags, Floats
 from moodgraph.errors import InputError
 from moodgraph.features.kinds import Features
-from moodgraph.inputs import as_strings
+from moodgraph.inputs import as_strings, refuse_after_fork
 from moodgraph.scoring.answers import Answers, answer
-from moodgraph.scoring.cascade import Cascade, Network, with_members
+from moodgraph.scoring.cascade import Cascade, Network, encode, with_members
 from moodgraph.scoring.folder import MANIFEST, read_folder, write_folder
 from moodgraph.scoring.frames import column_of, table_and_texts, with_results
 from moodgraph.scoring.manifest import LANGUAGE, Manifest, Task
@@ -29,7 +29,7 @@ from moodgraph.scoring.parallel import (
 from moodgraph.scoring.query import Query, TaskOption, find_task, task_names
 from moodgraph.scoring.results import LONGEST_POST
 from moodgraph.scoring.runtime import Runtime
-from moodgraph.scoring.targets import TargetOption, plain_names
+from moodgraph.scoring.targets import TargetOption, target_names
 from moodgraph.scoring.training_posts import among_hashed
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
@@ -96,6 +96,7 @@ class Model:
         target_column: str | None = None,
     ) -> Query:
         """Check what `score` would be asked. The query's `columns` are those of the results."""
+        refuse_after_fork()
         return Query.of(self.manifest, tasks, target, target_column)
 
     def score(
@@ -192,11 +193,11 @@ class Model:
 
     def logits(self, texts: Any, threads: int | None = None, targets: Any = None) -> Floats:
         """Its own network's output, for all its tasks, before calibration and in any language."""
-        names = None if targets is None else plain_names(as_strings(targets))
+        names = None if targets is None else target_names(as_strings(targets))
 
         def run(part: pl.Series, rows: slice) -> Floats:
             return self.runtime.run(
-                self.network.encode(part, None if names is None else names[rows]), "logits"
+                encode(self.features, part, None if names is None else names[rows]), "logits"
             )
 
         return np.concatenate(self._in_chunks(as_strings(texts), run, threads))

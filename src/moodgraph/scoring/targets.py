@@ -33,6 +33,11 @@ def plain_names(names: pl.Series) -> pl.Series:
     return plain.set(plain == "", None)
 
 
+def target_names(cells: pl.Series) -> pl.Series:
+    """A column of targets, as a network is told them."""
+    return plain_names(cells.str.slice(0, LONGEST_NAME))
+
+
 def _as_pattern(name: str) -> str:
     """A name of several words is also found run together, as in a hashtag."""
     start = f"(?<!{_LETTER})" * bool(re.match(_LETTER, name))

@@ -7,6 +7,8 @@ MOST_BODY_BYTES = 4_000_000
 MOST_POSTS = 5_000  # in one request
 MOST_QUEUED_POSTS = 20_000
 MOST_HELD_BYTES = 64_000_000  # of all unanswered requests together
+MOST_HEADER_BYTES = 65_536
+HEADER_SECONDS = 10
 BODY_SECONDS = 30
 
 Hold = Callable[[int], None]

@@ -13,6 +13,7 @@ with needs_extra("serve"):
 
     from moodgraph.server.app import create_app
     from moodgraph.server.guard import check_token
+    from moodgraph.server.headers import HeaderLimits
 
 
 def _listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -38,6 +39,7 @@ def run(
     # No access log: a client may put a post into the address.
     config = uvicorn.Config(
         create_app(model, token, most_queued),
+        http=HeaderLimits,
         access_log=False,
         log_level="warning",
         proxy_headers=False,

@@ -27,11 +27,11 @@ class Checkpoint:
         try:
             state: dict[str, Any] = torch.load(self._path, "cpu", weights_only=True)
         except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
-            raise InputError(f"The checkpoint {self._path} is damaged. Train without --resume.") from error
+            raise InputError(f"The checkpoint {self._path} is damaged. Train without `resume`.") from error
         if state.pop("fingerprint") != self._job.fingerprint:
             raise InputError(
                 f"The checkpoint {self._path} is from other posts or options. "
-                "Repeat the first command exactly, or train without --resume."
+                "Repeat the first command exactly, or train without `resume`."
             )
         return state
 

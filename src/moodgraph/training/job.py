@@ -12,8 +12,9 @@ import polars as pl
 from torch import nn
 
 from moodgraph.arrays import Floats, Ints
-from moodgraph.features.kinds import Features
+from moodgraph.features.kinds import Encoded, Features
 from moodgraph.nets.build import Spec
+from moodgraph.scoring.cascade import encode
 from moodgraph.scoring.model import Model
 from moodgraph.training.heads import Head
 from moodgraph.training.options import TrainOptions
@@ -27,9 +28,14 @@ class Labelled:
     classes: Ints
     weights: Floats  # in the loss; the mean is 1
     shares: Floats | None = None  # what the loop learns instead of `classes`, as `row_losses` takes it
+    targets: pl.Series | None = None  # what each label is toward
+    coder_weights: Floats | None = None  # where a post has a row for each coder; they add up to 1
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def encoded(self, features: Features) -> Encoded:
+        return encode(features, self.texts, self.targets)
 
     @classmethod
     def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
@@ -67,7 +73,7 @@ class Job:
             digest.update(part.classes.astype(np.int64).tobytes() + part.weights.tobytes())
         if self.train.shares is not None:
             digest.update(self.train.shares.tobytes())
-        for texts in self.train.texts, self.validation.texts, self.unlabelled:
+        for texts in self.train.texts, self.validation.texts, self.unlabelled, self.train.targets:
             if texts is not None:
                 for start in range(0, len(texts), 100_000):
                     digest.update(texts[start : start + 100_000].str.join("\0").item().encode())
@@ -86,8 +92,8 @@ class Fitted:
     start: Model | None = None  # the model that was tuned
 
 
-def balancing_weights(classes: Ints) -> Floats:
-    """N / (C · n_c) for each row, so that every class has the same total weight."""
-    counts = np.bincount(classes)
-    weights: Floats = (len(classes) / (np.count_nonzero(counts) * counts[classes])).astype(np.float32)
-    return weights
+def balancing_weights(classes: Ints, weights: Floats | None = None) -> Floats:
+    """N / (C · n_c) for each row, so that every class has the same total weight. `weights` have the mean 1."""
+    totals, own = np.bincount(classes, weights), 1 if weights is None else weights
+    balanced: Floats = (own * len(classes) / (np.count_nonzero(totals) * totals[classes])).astype(np.float32)
+    return balanced

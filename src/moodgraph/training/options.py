@@ -1,79 +1,92 @@
 """What a user can choose about training."""
 
-import dataclasses
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, get_args
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from msgspec import Meta
 
 from moodgraph.errors import InputError
+from moodgraph.settings import Count, Positive, Settings
 
 Prior = Literal["macro-f1", "observed", "uniform", "even"]
 Fusion = Literal["end-to-end", "ensemble"]
 Device = Literal["auto", "cpu", "cuda"]
-Settings = TypeVar("Settings")
+MethodSettings = TypeVar("MethodSettings", bound=Settings)
+
+_WITHOUT_STEPS = ("logistic", "svm", "random-forest", "boosting", "knn")
+_WITHOUT_WORD_VECTORS = (*_WITHOUT_STEPS, "mlp", "entropy-pca", "vgcn-bert")
 
 
 @dataclass(frozen=True)
-class TrainOptions:
+class TrainOptions(Settings):
     """None leaves a choice to the method."""
 
     method: str = "auto"
-    encoder: str | None = None  # a Hugging Face name or folder, as the text view
-    start: str | os.PathLike[str] | None = None  # a bundled or saved model to tune
-    seed: int = 0
-    epochs: int | None = None
-    batch_size: int | None = None
-    learning_rate: float | None = None
+    encoder: Any = None  # a Hugging Face name or folder, as the text view
+    start: Any = None  # the name or folder of a model to tune
+    seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 0
+    epochs: Count | None = None
+    batch_size: Count | None = None
+    learning_rate: Positive | None = None
     balance: bool = True  # weigh the loss so that every class counts equally
     prior: Prior = "macro-f1"
     fusion: Fusion = "end-to-end"
-    validation_share: float = 0.1
+    multi_label: bool = False  # any number of labels may hold for a post
+    validation_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
     settings: Mapping[str, Any] = field(default_factory=dict)  # the method's own
     device: Device = "auto"
-    checkpoints: str | os.PathLike[str] | None = None  # a folder
+    checkpoints: Any = None  # a folder
     resume: bool = False
     verbose: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in ("prior", Prior), ("fusion", Fusion), ("device", Device):
-            if (value := getattr(self, name)) not in get_args(choices):
-                raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(get_args(choices))}.")
-        for name in "epochs", "batch_size", "learning_rate":
-            if (value := getattr(self, name)) is not None and not value > 0:
-                raise InputError(f"The {name.replace('_', ' ')} cannot be {value}. Give a number above 0.")
-        if not 0 < self.validation_share <= 0.5:
-            raise InputError(f"The validation share cannot be {self.validation_share}. Give 0.01 to 0.5.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed cannot be {self.seed}. Give 0 to {2**32 - 1}.")
+        super().__post_init__()
         if self.start is not None and (self.method != "auto" or self.encoder is not None):
-            raise InputError("--start brings its own network. Leave out --method and --encoder.")
+            raise InputError("`start` brings its own network. Leave out `method` and `encoder`.")
         if self.settings and self.method == "auto" and self.start is None:
-            raise InputError("--set changes one method's settings. Name that method with --method.")
+            raise InputError("`settings` belong to one method. Name that method with `method`.")
         if self.resume and self.checkpoints is None:
-            raise InputError("There is nothing to resume from. Name the folder of checkpoints too.")
+            raise InputError("There is nothing to resume from. Give `checkpoints` too.")
 
-    def method_settings(self, defaults: Settings) -> Settings:
-        """A method's dataclass of defaults, with the user's `settings` checked and applied."""
-        known, chosen, owner = vars(defaults), {}, self.method if self.start is None else "Tuning"
-        for typed_name, value in self.settings.items():
-            name = typed_name.replace("-", "_")
-            if name not in known:
-                raise InputError(
-                    f"{owner} has no setting {typed_name!r}. It has: {', '.join(known) or 'none'}."
-                )
-            chosen[name] = _like(known[name], value, name)
-        return dataclasses.replace(defaults, **chosen)  # type: ignore[type-var]
+    @classmethod
+    def names(cls) -> list[str]:
+        return [each.name for each in fields(cls)]
 
+    @property
+    def title(self) -> str:
+        return "tuning" if self.start is not None else self.method
 
-def _like(default: Any, value: Any, name: str) -> Any:
-    """`value`, which may come from a command line, as the type of `default`."""
-    try:
-        if isinstance(default, bool):
-            return {"true": True, "false": False}[str(value).lower()]
-        converted = type(default)(value)
-        if isinstance(converted, str) or 0 <= converted < (1 if name.endswith("dropout") else float("inf")):
-            return converted
-    except (KeyError, TypeError, ValueError):
-        pass
-    raise InputError(f"The setting {name} cannot be {value!r}. Its default is {default}.")
+    @property
+    def reads_unlabelled(self) -> bool:
+        """Whether the method learns word vectors, which is all that unlabelled posts are for."""
+        if self.encoder is not None and "+" not in self.method:
+            return False
+        is_random = self.settings.get("vectors") == "random" and self.settings.get("expansion", "none") == "none"
+        return self.start is None and self.method not in _WITHOUT_WORD_VECTORS and not is_random
+
+    def without_effect(self) -> list[str]:
+        """The options that were changed, and that this method would ignore."""
+        ignored = {
+            **dict.fromkeys(["epochs", "batch_size", "learning_rate"], self.method in _WITHOUT_STEPS),
+            "fusion": self.method.count("+") == 0 or self.method == "t+mln",
+            "balance": self.multi_label or self.method == "knn",
+            "prior": self.multi_label,
+        }
+        return [name for name in ignored if ignored[name] and getattr(self, name) != getattr(TrainOptions, name)]
+
+    def effective(self) -> Self:
+        """With defaults in place of the options that are without effect."""
+        return replace(self, **{name: getattr(TrainOptions, name) for name in self.without_effect()})
+
+    def refuse_without_effect(self, unlabelled: bool = False, validation: bool = False) -> None:
+        """The flags say which further posts were given."""
+        if validation and self.validation_share != TrainOptions.validation_share:
+            raise InputError("`validation_share` has no effect where `validation` is given. Leave one out.")
+        for name in self.without_effect() + ["unlabelled"] * (unlabelled and not self.reads_unlabelled):
+            cause = "with `multi_label`" if name in ("balance", "prior") and self.multi_label else f"on {self.title}"
+            raise InputError(f"`{name}` has no effect {cause}. Leave it out.")
+
+    def method_settings(self, defaults: MethodSettings) -> MethodSettings:
+        """A method's defaults, with the user's `settings` checked and applied."""
+        return defaults.changed(self.settings, self.title.replace("tuning", "Tuning"))

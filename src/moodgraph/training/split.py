@@ -10,15 +10,24 @@ from moodgraph.text.normalise import duplicate_keys
 _MOST_HELD_OUT = 20_000  # more would only take posts from training
 
 
+def repeats(texts: pl.Series, others: pl.Series) -> pl.Series:
+    return duplicate_keys(texts).is_in(duplicate_keys(others).implode())
+
+
 def _ranks(texts: pl.Series, classes: Ints, seed: int) -> tuple[Ints, Ints, Ints]:
     """For each row: the class of its duplicates, and their random rank in it. Then groups per class."""
     keys = duplicate_keys(texts).hash().to_numpy()
     first_row, group = np.unique(keys, return_index=True, return_inverse=True)[1:]
     leader = first_row[group]
+    # Duplicates whose labels differ go by the rarest of them, and not by the one that comes first.
+    by_rarity = np.argsort(np.bincount(classes), kind="stable")
+    rarest = np.full(len(first_row), len(by_rarity))
+    np.minimum.at(rarest, group, by_rarity.argsort()[classes])
+    classes = by_rarity[rarest][group]
     # Groups are known by their first row, since hashes differ between versions of Polars.
     shuffled = np.random.default_rng(seed).permutation(np.sort(first_row))
     ordered = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    counts = np.bincount(classes[ordered], minlength=classes.max() + 1)
+    counts = np.bincount(classes[ordered], minlength=len(by_rarity))
     rank = np.zeros(len(texts), np.int64)
     rank[ordered] = np.arange(len(ordered)) - (counts.cumsum() - counts)[classes[ordered]]
     return classes[leader], rank[leader], counts
@@ -30,7 +39,7 @@ def _require(counts: Ints, labels: list[str], least: int) -> None:
         listed = ", ".join(small[:5]) + (f" and {len(small) - 5:,} more" if len(small) > 5 else "")
         raise InputError(
             f"Too few distinct posts to split in class {listed}. Give each class at least {least}, "
-            "merge classes with --label-map, or check --label-column."
+            "merge classes with `label_map`, or check `label_column`."
         )
 
 

@@ -15,6 +15,8 @@ import torch
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
 from moodgraph.features.batching import length_groups
+from moodgraph.io import as_frame
+from moodgraph.scoring.results import ResultColumns, as_numbers
 from moodgraph.progress import progress_bar
 from moodgraph.scoring.folder import MANIFEST
 from moodgraph.scoring.model import Model, as_model, bundled_names
@@ -61,6 +63,8 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
     """One of our models, or a Hugging Face text classifier by folder or hub name."""
     if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
         model = as_model(teacher)
+        if model.task().any_of:
+            raise InputError("The teacher gives a post several labels, and a student learns one. Name another.")
         digest = hashlib.sha256(msgspec.json.encode([model.manifest, model.any_language], order="sorted"))
         for name in sorted(model.files):
             digest.update(model.files[name])
@@ -70,10 +74,13 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
 
 def given_answers(results: Any, posts: int) -> tuple[list[str], Floats]:
     """The labels and probabilities in a scored table. A row that is unscored gives NaN."""
-    names = [name for name in results.columns if str(name).startswith("p_")]
-    if len(names) < 2 or len(results) != posts:
+    table = as_frame(results)
+    found = ResultColumns.find(table)
+    names = [name for name in table.columns if name.startswith("p_")]
+    names = found.tasks[0].probabilities if found and found.tasks[0].default else names
+    if len(names) < 2 or len(table) != posts:
         raise InputError("A table as the teacher needs a row for each post and a p_ column for each label.")
-    shares = np.column_stack([results[name].to_numpy() for name in names]).astype(np.float32)
+    shares = np.column_stack([as_numbers(table[name]).to_numpy() for name in names]).astype(np.float32)
     if (shares < 0).any() or (np.abs(shares.sum(axis=1) - 1) > 0.02).any():
         raise InputError("The teacher's p_ columns do not add up to 1 in every row. Give probabilities.")
     return [name[2:] for name in names], shares

@@ -13,36 +13,37 @@ from moodgraph.arrays import Floats
 from moodgraph.features.term_weights import idf_weights
 from moodgraph.scoring.parallel import default_threads
 from moodgraph.training.calibration import calibrate_one_of
+from moodgraph.settings import Count, Positive, Probability
 from moodgraph.training.job import Job
-from moodgraph.training.methods.term_settings import TermSettings, chosen_settings, fit_terms
+from moodgraph.training.methods.term_settings import TermSettings, fit_terms
 
 MOST_POSTS = 100_000  # their time grows faster than the posts
 
 
 @dataclass(frozen=True)
 class TreeSettings(TermSettings):
-    ngrams: int = 1
-    terms: int = 5_000
-    trees: int = 100
+    ngrams: Count = 1
+    terms: Count = 5_000
+    trees: Count = 100
 
 
 @dataclass(frozen=True)
 class NeighbourSettings(TermSettings):
-    ngrams: int = 1
-    neighbours: int = 30
+    ngrams: Count = 1
+    neighbours: Count = 30
 
 
 def _estimator(job: Job) -> tuple[TermSettings, Any]:
     seed, posts = job.options.seed, len(job.train)
     if job.options.method == "knn":
-        near = chosen_settings(job, NeighbourSettings(neighbours=round(posts**0.5 / 2)))
+        near = job.options.method_settings(NeighbourSettings(neighbours=round(posts**0.5 / 2)))
         return near, KNeighborsClassifier(min(near.neighbours, posts), metric="cosine")
     if job.options.method == "boosting":
-        trees = chosen_settings(job, TreeSettings(trees=300))
+        trees = job.options.method_settings(TreeSettings(trees=300))
         return trees, GradientBoostingClassifier(
             n_estimators=trees.trees, learning_rate=0.2, max_features="sqrt", max_depth=5, random_state=seed
         )
-    trees = chosen_settings(job, TreeSettings())
+    trees = job.options.method_settings(TreeSettings())
     return trees, RandomForestClassifier(trees.trees, n_jobs=default_threads(), random_state=seed)
 
 

@@ -22,7 +22,12 @@ with needs_extra("train"):
     from moodgraph.training.comparison.baselines import MOST_POSTS, UnsavedBaseline
     from moodgraph.training.comparison.entries import read_entries
     from moodgraph.training.comparison.figures import find_slices, paired_test, slice_figures
-    from moodgraph.training.comparison.splits import Posts, Split, repeats
+    from moodgraph.training.comparison.splits import Posts, Split
+    from moodgraph.training.split import repeats
+    from moodgraph.training.given import Reader, is_table_or_file
+    from moodgraph.io.options import several
+    from moodgraph.training.comparison.tables import Comparison
+    from moodgraph.io import find_column
     from moodgraph.training.job import Job
     from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, trainer
     from moodgraph.training.options import TrainOptions
@@ -150,30 +155,52 @@ def _figures(
     }
 
 
+def _columns(reader: Reader, given: Any, named: str | None, slices: Any) -> tuple[Any, Any, Any]:
+    """A table's texts and labels, and the slices, where those are names of its columns."""
+    table, texts = reader.table(given)
+    if not isinstance(slices, Mapping):
+        found = (find_column(table, "slice", name) or "" for name in several(slices))
+        slices = {name: table[name] for name in found}
+    return texts, table[find_column(table, "label", named) or ""], slices
+
+
 def compare(
     texts: Any,
-    labels: Any,
+    labels: Any = None,
     methods: str | Sequence[str] = COMPARED_BY_DEFAULT,
     *,
+    label_column: str | None = None,
     folds: int | None = None,
-    test: tuple[Any, Any] | None = None,
+    test: Any = None,
     sweep: bool = False,
-    slices: Mapping[str, Any] | None = None,
+    slices: Mapping[str, Any] | Sequence[str] | None = None,
     unlabelled: Any = None,
     label_map: Mapping[str, str] | None = None,
     **options: Any,
-) -> dict[str, Any]:
-    """Cross-validate, or test on `test`, which is `(texts, labels)`. The result is JSON.
+) -> Comparison:
+    """Cross-validate several methods, or test them on `test`. The result is a dictionary that prints as tables.
 
-    `slices` names columns that have a value for each tested post. `options` are fields of `TrainOptions`.
+    The posts and `options` are given as in `train`, and `test` as its `validation`.
+    `slices` names columns of the tested table, or maps names to columns with a value for each tested post.
     `sweep` trains on 30% to 90% of the posts instead, and gives `{"sweep": [one result for each share]}`.
     """
     if folds is not None and (test is not None or sweep):
-        raise InputError(f"--folds and {'--sweep' if sweep else '--test'} exclude each other. Give one.")
-    shared = TrainOptions(**options)
-    entries = read_entries(methods, shared)
-    posts = Posts(texts, labels, test, slices or {}, label_map)
-    extra = None if unlabelled is None else as_strings(unlabelled)
+        raise InputError(f"`folds` and `{'sweep' if sweep else 'test'}` exclude each other. Give one.")
+    reader, shared = Reader.and_options(options, label_column=label_column)
+    if shared.multi_label:
+        raise InputError("A comparison takes one label to a post. Leave out `multi_label`.")
+    entries = read_entries(methods, shared, unlabelled is not None)
+    named = labels if isinstance(labels, str) else label_column
+    if test is not None and is_table_or_file(test):
+        *test, slices = _columns(reader, test, named, slices)
+    if is_table_or_file(texts) and (labels is None or isinstance(labels, str)):
+        texts, labels, slices = _columns(reader, texts, named, slices)
+    else:
+        texts, labels, *_ = reader.examples(texts, labels)
+    if not isinstance(slices := slices or {}, Mapping):
+        raise InputError("`slices` names columns, but the tested posts are no table. Map each name to its values.")
+    posts = Posts(texts, labels, test, slices, label_map)
+    extra = None if unlabelled is None else reader.texts(unlabelled)
     _get_ready(entries, len(posts.training))
 
     def compared(splits: Sequence[Split]) -> dict[str, Any]:
@@ -181,5 +208,5 @@ def compare(
 
     if sweep:
         shares = posts.sweep(shared.seed).items()
-        return {"sweep": [{"training_share": share} | compared([split]) for share, split in shares]}
-    return compared(posts.splits(DEFAULT_FOLDS if folds is None else folds, shared.seed))
+        return Comparison(sweep=[{"training_share": share} | compared([split]) for share, split in shares])
+    return Comparison(compared(posts.splits(DEFAULT_FOLDS if folds is None else folds, shared.seed)))

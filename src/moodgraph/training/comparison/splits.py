@@ -10,10 +10,11 @@ import polars as pl
 from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
-from moodgraph.labels import class_numbers
+from moodgraph.labels import class_numbers, no_label_notice
 from moodgraph.text.normalise import duplicate_keys
 from moodgraph.training.prepare import class_names, usable_rows
-from moodgraph.training.split import fold_numbers
+from moodgraph.training.split import fold_numbers, repeats
+from moodgraph.training.given import Examples
 
 SWEEP_TENTHS = range(3, 10)
 
@@ -22,10 +23,6 @@ SWEEP_TENTHS = range(3, 10)
 class Split:
     train: Flags  # over `Posts.training`
     test: Flags  # over `Posts.tested`
-
-
-def repeats(texts: pl.Series, others: pl.Series) -> pl.Series:
-    return duplicate_keys(texts).is_in(duplicate_keys(others).implode())
 
 
 class Posts:
@@ -57,19 +54,20 @@ class Posts:
         self, texts: Any, labels: Any, label_map: Mapping[str, str] | None, noun: str
     ) -> tuple[pl.DataFrame, int]:
         texts = as_strings(texts)
-        rows = usable_rows(texts, labels, label_map)
+        rows = usable_rows(Examples(texts, labels), label_map)
         if len(rows) < len(texts):
             self.notes.append(f"Left out {len(texts) - len(rows):,} {noun} without a label or a usable text.")
+        self.notes += filter(None, [no_label_notice(labels, label_map)])
         return rows, len(texts)
 
     def _drop_repeats(self) -> None:
         if self.tested.is_empty():
-            raise InputError("No test post has both a text and a label. Check --test and --label-column.")
+            raise InputError("No test post has both a text and a label. Check `test` and `label_column`.")
         repeated = repeats(self.training["text"], self.tested["text"])
         self.training = self.training.filter(~repeated)
         if self.training["label"].n_unique() < len(self.labels):
             raise InputError(
-                "The test posts repeat every training post of a class. Test on other posts, or use --folds."
+                "The test posts repeat every training post of a class. Test on other posts, or use `folds`."
             )
         if repeated.any():
             self.notes.append(f"Left out {repeated.sum():,} training posts that repeat a test post.")
@@ -86,7 +84,7 @@ class Posts:
         if self.has_test:
             return [self._split(np.ones(len(self.training), bool))]
         if folds < 2:
-            raise InputError(f"Cannot compare on {folds} folds. Give 2 or more, or use --test.")
+            raise InputError(f"Cannot compare on {folds} folds. Give 2 or more, or use `test`.")
         numbers = self._folds(folds, seed)
         return [self._split(numbers != fold) for fold in range(folds)]
 

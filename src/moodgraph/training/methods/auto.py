@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from moodgraph.scoring.cascade import Cascade
-from moodgraph.scoring.manifest import PLAIN_ENGLISH
+import numpy as np
+
 from moodgraph.scoring.model import DEFAULT_MODEL, TARGET_MODEL, as_model
+from moodgraph.stats.calibration import fit_temperature
+from moodgraph.training.forward import network_logits
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import validate
+from moodgraph.training.methods.tuning import mostly_english
 from moodgraph.training.train import fit_method
 
 _FEWEST_FROM_SCRATCH = 10_000  # posts; below this, a network needs a start from elsewhere
@@ -18,15 +21,24 @@ _ENCODER = "tuned accurate"
 _HEAD_START = 1.3
 
 
-def _mostly_english(job: Job) -> bool:
-    """`accurate` has an English encoder."""
-    some = job.train.texts.gather_every(1 + len(job.train) // 2000)
-    return bool(Cascade(as_model(TARGET_MODEL).network, some).in_languages((PLAIN_ENGLISH,)).mean() > 0.5)
+def _has_encoder_for(job: Job) -> bool:
+    model = as_model(TARGET_MODEL)
+    multilingual = any(member.is_encoder for member in model.network.members.values())
+    return multilingual or mostly_english(model, job.train.texts)
+
+
+def _validated(fitted: Fitted, job: Job) -> dict[str, float]:
+    held, encoded = job.validation, job.validation.encoded(fitted.features)
+    if not job.options.multi_label or held.shares is None:
+        return validate(fitted.network, encoded, held.classes)
+    pairs = zip(network_logits(fitted.network, encoded).T, held.shares.T.astype(np.int64), strict=True)
+    fits = (fit_temperature(np.outer(logits, [0, 1]), holds, True, True) for logits, holds in pairs)
+    return {"validation_loss": float(np.mean([fit.loss for fit in fits]))}
 
 
 def _candidates(job: Job) -> dict[str, dict[str, Any]]:
     tried: dict[str, dict[str, Any]] = {"tuned fast": {"start": DEFAULT_MODEL}}
-    if len(job.train) <= _MOST_FOR_ENCODER and _mostly_english(job):
+    if len(job.train) <= _MOST_FOR_ENCODER and _has_encoder_for(job):
         tried[_ENCODER] = {"start": TARGET_MODEL}
     if len(job.train) >= _FEWEST_FROM_SCRATCH or job.unlabelled is not None:
         tried["cnn+dgcnn"] = {"method": "cnn+dgcnn"}
@@ -35,6 +47,8 @@ def _candidates(job: Job) -> dict[str, dict[str, Any]]:
 
 def train_auto(job: Job) -> Fitted:
     """Candidates are ranked by calibrated, class-balanced loss: on few posts it is far steadier than F1."""
+    if job.train.targets is not None:  # only an encoder can read one
+        return fit_method(replace(job, options=replace(job.options, start=TARGET_MODEL)))
     results: dict[str, dict[str, float]] = {}
     head_start: float = _HEAD_START / len(job.validation) ** 0.5
 
@@ -45,9 +59,7 @@ def train_auto(job: Job) -> Fitted:
     for name, choices in _candidates(job).items():
         job.say(f"Trying {name}.")
         fitted = fit_method(replace(job, options=replace(job.options, **choices)))
-        results[name] = validate(
-            fitted.network, fitted.features.encode(job.validation.texts), job.validation.classes
-        )
+        results[name] = _validated(fitted, job)
         if best is None or rank(name) < rank(best[0]):
             best = name, fitted
     assert best is not None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -16,23 +17,24 @@ from moodgraph.features.term_weights import idf_weights
 from moodgraph.nets.build import Spec, build, spec
 from moodgraph.nets.term_nets import TermLinear, TermMlp
 from moodgraph.progress import progress_bar
-from moodgraph.training.job import Fitted, Job
+from moodgraph.settings import Count, Positive, Probability
+from moodgraph.training.job import Fitted, Job, balancing_weights
 from moodgraph.training.loop import Schedule, validate
-from moodgraph.training.methods.term_settings import TermSettings, chosen_settings, fit_terms
+from moodgraph.training.methods.term_settings import TermSettings, fit_terms
 
 _MOST_BYTES_WITH_LETTERS = 8_000_000  # groups of letters make the matrix eight times as large
 
 
 @dataclass(frozen=True)
 class LinearSettings(TermSettings):
-    terms: int = 500_000
-    c: float = 1.0  # the inverse of the penalty on large weights
+    terms: Count = 500_000
+    c: Positive = 1.0  # the inverse of the penalty on large weights
 
 
 @dataclass(frozen=True)
 class MlpSettings(TermSettings):
-    terms: int = 10_000
-    hidden: int = 100
+    terms: Count = 10_000
+    hidden: Count = 100
 
 
 def _per_class(weights: Floats) -> Floats:
@@ -46,10 +48,17 @@ def _network(description: Spec, weights: dict[str, Floats]) -> torch.nn.Module:
     return network.eval()
 
 
+def _one_label(estimator: Any, matrix: Any, holds: Floats) -> tuple[Floats, Floats]:
+    if holds.min() == holds.max():
+        return np.zeros((1, matrix.shape[1])), np.zeros(1)
+    estimator.fit(matrix, holds, sample_weight=balancing_weights(holds.astype(np.int64)))
+    return estimator.coef_, estimator.intercept_
+
+
 def _train_linear(job: Job) -> Fitted:
     svm = job.options.method == "svm"
     letters = 5 if job.train.texts.str.len_bytes().sum() <= _MOST_BYTES_WITH_LETTERS else 0
-    settings = chosen_settings(job, LinearSettings(letters=letters, c=0.1 if svm else 1.0))
+    settings = job.options.method_settings(LinearSettings(letters=letters, c=0.1 if svm else 1.0))
     features, encoded = fit_terms(job, settings, idf_weights)
     estimator = (
         LinearSVC(C=settings.c, dual=True, tol=0.01, random_state=job.options.seed)
@@ -58,17 +67,20 @@ def _train_linear(job: Job) -> Fitted:
     )
     with progress_bar(f"Training {job.options.method}", job.options.verbose), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # its advice is about options that users lack
-        estimator.fit(encoded.sparse(), job.train.classes, sample_weight=job.train.weights)
+        if job.options.multi_label and job.train.shares is not None:
+            matrix = encoded.sparse()
+            fits = [_one_label(clone(estimator), matrix, holds) for holds in job.train.shares.T]
+            slopes, intercepts = map(np.concatenate, zip(*fits, strict=True))
+        else:
+            estimator.fit(encoded.sparse(), job.train.classes, sample_weight=job.train.weights)
+            slopes, intercepts = _per_class(estimator.coef_), _per_class(estimator.intercept_)
     description = spec(TermLinear, terms=encoded.width, classes=len(job.labels))
-    weights = {
-        "first.table.weight": _per_class(estimator.coef_).T,
-        "first.bias": _per_class(estimator.intercept_),
-    }
+    weights = {"first.table.weight": slopes.T, "first.bias": intercepts}
     return Fitted(features, _network(description, weights), description, asdict(settings))
 
 
 def _train_mlp(job: Job) -> Fitted:
-    settings = chosen_settings(job, MlpSettings())
+    settings = job.options.method_settings(MlpSettings())
     features, encoded = fit_terms(job, settings, idf_weights)
     matrix, held, posts = encoded.sparse(), features.encode(job.validation.texts), len(job.train)
     schedule = Schedule(

@@ -10,7 +10,8 @@ from moodgraph.errors import InputError
 from moodgraph.features.encoder import EncoderFeatures
 from moodgraph.features.words import WordFeatures
 from moodgraph.nets.build import build, spec
-from moodgraph.nets.encoder import EncoderView
+from moodgraph.nets.encoder import EncoderHeads, EncoderView
+from moodgraph.features.sentences import SentenceFeatures
 from moodgraph.nets.multiview import MultiView
 from moodgraph.training.embeddings.start_vectors import start_table
 from moodgraph.training.job import Fitted, Job
@@ -40,18 +41,35 @@ def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
     )
 
 
+def _train_on_targets(
+    job: Job, settings: MultiViewSettings, pieces: EncoderFeatures, config: dict[str, Any], weights: dict[str, Tensor]
+) -> Fitted:
+    """The encoder reads the post as it was typed, with the target marked."""
+    features = SentenceFeatures.around(pieces.tokenizer, pieces.padding)
+    description = spec(EncoderHeads, config=config, classes=len(job.labels), vector_width=settings.hidden)
+    network = build(description)
+    assert isinstance(network, EncoderHeads)
+    network.encoder.load_state_dict(weights, strict=False)
+    network.freeze(settings.frozen_layers)
+    schedule = encoder_schedule(len(job.train), config).overridden(job.options)
+    history = fit(network, job.train.encoded(features), job.validation.encoded(features), job, schedule)
+    return Fitted(features, network, description, asdict(schedule), history, method="encoder")
+
+
 def train_encoder(job: Job) -> Fitted:
     """The encoder takes the text view's place: alone for `auto` and `bert`, or as in `bert+dgcnn`."""
     method = "bert" if job.options.method == "auto" else job.options.method
     text, _, graph = method.partition("+")
     if text not in TEXT_VIEWS or graph not in ("", *GRAPH_VIEWS) or job.options.fusion != "end-to-end":
-        raise InputError("--encoder goes with --method bert, bert+dgcnn or bert+segbert, fused end-to-end.")
-    settings = job.options.method_settings(MultiViewSettings(hidden=128, dropout=0.1))
+        raise InputError("`encoder` goes with `method` bert, bert+dgcnn or bert+segbert, fused end-to-end.")
+    settings = MultiViewSettings(hidden=128, dropout=0.1).chosen(job.options, ["encoder", *filter(None, [graph])])
     features, config, pretrained = open_encoder(str(job.options.encoder))
+    if job.train.targets is not None:
+        return _train_on_targets(job, settings, features, config, pretrained)
     words, vectors = word_features(job, settings, graph=True) if graph else (None, None)
     if words and type(words) is not WordFeatures:
         if settings.graph != "co-occurrence" or settings.expansion != "none":
-            raise InputError("--encoder joins only the plain post graph. Leave out graph and expansion.")
+            raise InputError("`encoder` joins only the plain post graph. Leave out graph and expansion.")
         words = WordFeatures(words.vocabulary, words.buckets, graph=True)
     features = replace(features, words=words)
 

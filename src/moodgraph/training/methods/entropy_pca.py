@@ -15,10 +15,11 @@ from moodgraph.features.term_weights import entropy_weights
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.term_nets import PcaNet
 from moodgraph.progress import progress_bar
+from moodgraph.settings import Count, Positive, Probability
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
 from moodgraph.training.methods.pca import Pca, fit_pca, sample_rows
-from moodgraph.training.methods.term_settings import TermSettings, chosen_settings, fit_terms
+from moodgraph.training.methods.term_settings import TermSettings, fit_terms
 
 HIDDEN = [100, 80, 60, 40]
 _PICTURED_COLUMNS = 12
@@ -28,10 +29,10 @@ _PICTURED_POSTS = 20_000
 @dataclass(frozen=True)
 class EntropyPcaSettings(TermSettings):
     paper: bool = False  # start from the paper's settings instead of these
-    terms: int = 10_000
-    components: int = 8  # the tuned number follows the posts
-    dropout: float = 0.2
-    input_dropout: float = 0.3
+    terms: Count = 10_000
+    components: Count = 8  # the tuned number follows the posts
+    dropout: Probability = 0.2
+    input_dropout: Probability = 0.3
 
 
 PAPER = EntropyPcaSettings(paper=True, ngrams=1, input_dropout=0.0)
@@ -67,9 +68,9 @@ def _details(terms: Terms, pca: Pca, matrix: Any) -> dict[str, Any]:
 def train_entropy_pca(job: Job) -> Fitted:
     posts = len(job.train)
     tuned = EntropyPcaSettings(components=int(np.clip(posts // 5, 100, 1000)))
-    settings, schedule = chosen_settings(job, tuned), _tuned_schedule(posts)
+    settings, schedule = job.options.method_settings(tuned), _tuned_schedule(posts)
     if settings.paper:
-        settings, schedule = chosen_settings(job, PAPER), PAPER_SCHEDULE
+        settings, schedule = job.options.method_settings(PAPER), PAPER_SCHEDULE
     schedule = schedule.overridden(job.options)
     with progress_bar("Finding principal components", job.options.verbose):
         features, encoded = fit_terms(job, settings, entropy_weights)

@@ -42,8 +42,6 @@ class Inputs(NamedTuple):
 def word_features(job: Job, settings: MultiViewSettings, graph: bool) -> tuple[WordFeatures, Floats | None]:
     """The features, and vectors for `start_table` unless the start is random."""
     parser = settings.parser if settings.graph == "dependency" else None
-    if not graph and (parser or settings.expansion != "none"):
-        raise InputError(f"{job.options.method} has no graph view to change. Use a method such as cnn+dgcnn.")
     if parser:
         load_parser(parser)
     vocabulary, vectors, index = start_words(job, settings, graph)
@@ -125,7 +123,7 @@ def fuse(job: Job, settings: MultiViewSettings, inputs: Inputs, members: list[Fi
 
 
 def train_multiview(job: Job) -> Fitted:
-    settings = job.options.method_settings(MultiViewSettings.for_size(len(job.train)))
+    settings = MultiViewSettings.for_size(len(job.train)).chosen(job.options, job.options.method.split("+"))
     views = {name: view_spec(name, settings) for name in job.options.method.split("+")}
     inputs = Inputs.of(job, *word_features(job, settings, graph=any(name in GRAPH_VIEWS for name in views)))
     if job.options.fusion == "end-to-end" or len(views) == 1:

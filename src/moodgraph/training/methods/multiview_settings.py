@@ -1,46 +1,62 @@
 """The settings of the multi-view networks."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from msgspec import Meta
 
 from moodgraph.errors import InputError
-from moodgraph.features.paper.graph_features import check_choice, check_expansion
+from moodgraph.features.paper.expansion import MOST_NODES
+from moodgraph.settings import Count, CountOrZero, PositiveOrZero, Probability, Settings
+from moodgraph.training.methods.names import GRAPH_VIEWS
+from moodgraph.training.options import TrainOptions
 
-_MOST = {"width": 1000, "words": 2_000_000, "buckets": 1 << 22, "layers": 24, "k": 1000, "min_count": 1 << 30}
-_MOST["graph_layers"] = _MOST["layers"]
-_MOST |= dict.fromkeys(["filters", "graph_width", "graph_filters", "hidden", "heads"], 2048)
+_Layers = Annotated[int, Meta(ge=1, le=24)]
+_Width = Annotated[int, Meta(ge=1, le=2048)]
+_WITH_WORDS = ("cnn", "bert", *GRAPH_VIEWS)
+# The views that read each setting, where not all do.
+_READ_BY = {
+    **dict.fromkeys(["vectors", "vector_passes", "width", "words", "min_count", "buckets"], _WITH_WORDS),
+    **dict.fromkeys(["word_dropout", "table_rate"], _WITH_WORDS),
+    **dict.fromkeys(["graph", "parser", "expansion", "expansion_vectors", "expansion_nodes"], GRAPH_VIEWS),
+    **dict.fromkeys(["graph_width", "graph_layers", "k"], ("dgcnn",)),
+    **dict.fromkeys(["layers", "heads"], ("bert", "segbert")),
+    "filters": ("cnn",),
+    "graph_filters": ("dgcnn", "walks"),
+    "frozen_layers": ("encoder",),
+}
 
 
 @dataclass(frozen=True)
-class MultiViewSettings:
+class MultiViewSettings(Settings):
     vectors: str = "fasttext"  # or she, random, a word2vec file, or an encoder whose token table starts them
-    vector_passes: float = 0.0  # FastText's over the posts; 0 follows their number
-    width: int = 64
-    words: int = 100_000
-    min_count: int = 2
-    buckets: int = 65_536
-    filters: int = 64
-    graph: str = "co-occurrence"
-    parser: str = "en_core_web_sm"
-    graph_width: int = 16
-    graph_layers: int = 4
-    graph_filters: int = 32
-    k: int = 48
-    layers: int = 2
-    heads: int = 4
-    expansion: str = "none"
-    expansion_vectors: str = "fasttext"
-    expansion_nodes: int = 20
-    hidden: int = 64
+    vector_passes: Annotated[float, Meta(ge=0, le=100)] = 0.0  # FastText's; 0 follows the number of posts
+    width: Annotated[int, Meta(ge=1, le=1000)] = 64
+    words: Annotated[int, Meta(ge=1, le=2_000_000)] = 100_000
+    min_count: Count = 2
+    buckets: Annotated[int, Meta(ge=1, le=1 << 22)] = 65_536
+    filters: _Width = 64
+    graph: Literal["co-occurrence", "dependency"] = "co-occurrence"
+    parser: str = "en_core_web_sm"  # a spaCy pipeline's name or folder
+    graph_width: _Width = 16
+    graph_layers: _Layers = 4
+    graph_filters: _Width = 32
+    k: Annotated[int, Meta(ge=1, le=1000)] = 48
+    layers: _Layers = 2
+    heads: _Width = 4
+    expansion: Literal["none", "ne", "sne", "relevant"] = "none"
+    expansion_vectors: Literal["fasttext", "she"] = "fasttext"
+    expansion_nodes: Annotated[int, Meta(ge=1, le=MOST_NODES)] = 20
+    hidden: _Width = 64
     attention: bool = True  # false joins the views by plain concatenation
     gentle_attention: bool = True  # false scales it as the paper does
-    dropout: float = 0.3
-    word_dropout: float = 0.1
-    table_rate: float = 0.8
-    frozen_layers: int = 0  # a pretrained encoder's lowest layers that are left as they are
+    dropout: Probability = 0.3
+    word_dropout: Probability = 0.1
+    table_rate: PositiveOrZero = 0.8
+    frozen_layers: CountOrZero = 0  # a pretrained encoder's lowest layers that are left as they are
 
     @classmethod
     def for_size(cls, posts: int) -> Self:
@@ -53,11 +69,23 @@ class MultiViewSettings:
         local = Path(self.vectors).expanduser()
         return asdict(self) | ({"vectors": local.name} if local.exists() else {})
 
-    def __post_init__(self) -> None:
-        check_choice("graph", self.graph, ("co-occurrence", "dependency"))
-        check_expansion(self.expansion, self.expansion_vectors, self.expansion_nodes)
-        for name, most in _MOST.items():
-            if not 1 <= (value := getattr(self, name)) <= most:
-                raise InputError(f"The setting {name} cannot be {value}. Give 1 to {most:,}.")
-        if self.vector_passes > 100:
-            raise InputError(f"The setting vector_passes cannot be {self.vector_passes}. Give 0 to 100.")
+    def chosen(self, options: TrainOptions, views: Collection[str]) -> Self:
+        """With the user's settings. One that these views would ignore is refused."""
+        settings = options.method_settings(self)
+        causes = {
+            name: f"on {'+'.join(views)}, which has no {'graph view' if readers == GRAPH_VIEWS else 'use for it'}"
+            for name, readers in _READ_BY.items()
+            if not set(readers) & set(views)
+        }
+        if len(views) == 1:
+            causes |= dict.fromkeys(["attention", "gentle_attention"], "on a single view")
+        elif not settings.attention:
+            causes["gentle_attention"] = "without attention"
+        if settings.graph != "dependency":
+            causes.setdefault("parser", "without graph=dependency")
+        if settings.vectors not in ("fasttext", "she") and settings.expansion == "none":
+            causes.setdefault("vector_passes", "on these vectors")
+        for name, cause in causes.items():
+            if getattr(settings, name) != getattr(self, name):
+                raise InputError(f"The setting {name} has no effect {cause}. Leave it out.")
+        return settings

@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import polars as pl
 import torch
 from torch import Tensor
 
@@ -12,7 +13,10 @@ from moodgraph.errors import InputError
 from moodgraph.features.words import WordFeatures
 from moodgraph.labels import label_key
 from moodgraph.nets.build import Spec, build
-from moodgraph.scoring.model import as_model
+from moodgraph.scoring.cascade import Cascade
+from moodgraph.scoring.manifest import PLAIN_ENGLISH
+from moodgraph.scoring.model import Model, as_model
+from moodgraph.settings import CountOrZero, PositiveOrZero, Settings
 from moodgraph.text.tokens import tokenise
 from moodgraph.text.vocabulary import Vocabulary
 from moodgraph.training.export import restore_network
@@ -20,12 +24,14 @@ from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
 
 WORD_ROWS = "words.table.weight"
+_MOSTLY = 0.75
+_SAMPLE = 2000  # posts, to tell their languages
 
 
 @dataclass(frozen=True)
-class WordTuning:
-    new_words: int = 50_000  # at most
-    table_rate: float = 0.3
+class WordTuning(Settings):
+    new_words: CountOrZero = 50_000  # at most
+    table_rate: PositiveOrZero = 0.3
 
 
 def with_rows(
@@ -43,22 +49,45 @@ def _new_words(known: Vocabulary, job: Job, most: int) -> list[str]:
     return list(compress(found.words, known.rows_of(known.mended(found.words)) == 0))[:most]
 
 
+def mostly_english(model: Model, texts: pl.Series) -> bool:
+    cascade = Cascade(model.network, texts.gather_every(1 + len(texts) // _SAMPLE))
+    return bool(cascade.in_languages((PLAIN_ENGLISH,)).mean() >= _MOSTLY)
+
+
+def _part_to_tune(model: Model, texts: pl.Series) -> Model:
+    """Of a model with members: its own, English network or, for other posts, its multilingual encoder."""
+    if not model.manifest.routes:
+        return model
+    others = [member for member in model.network.members.values() if member.is_encoder]
+    if others and not mostly_english(model, texts):
+        return Model(others[0].manifest.replace(languages=model.manifest.languages), others[0].files)
+    return Model(model.manifest.replace(languages={"codes": [PLAIN_ENGLISH], "scripts": ["LATIN"]}), model.files)
+
+
+def _known_rows(start: Model, job: Job) -> dict[str, int]:
+    """Where the start's logits have each label. A task of the job's own kind is preferred, then an early one."""
+    kind = job.train.targets is not None, job.options.multi_label
+    tasks = sorted(start.manifest.tasks, key=lambda task: (task.takes_target, task.any_of) != kind)
+    return {label_key(label): row for task in tasks[::-1] for row, label in enumerate(task.labels, task.start)}
+
+
 def tune(job: Job) -> Fitted:
-    start = as_model(job.options.start)
+    start = _part_to_tune(as_model(job.options.start), job.train.texts)
+    if job.train.targets is not None and start.features.kind != "sentences":
+        raise InputError("This model cannot read a target. Give `start` as accurate, or give `encoder`.")
     description: dict[str, Any] = start.manifest.network | {"classes": len(job.labels)}
     features, weights = start.features, restore_network(start).state_dict()
     if "logits.weight" not in weights or "classes" not in start.manifest.network:
-        raise InputError(f"A {start.manifest.method} model cannot be tuned. Train without --start.")
+        raise InputError(f"A {start.manifest.method} model cannot be tuned. Train without `start`.")
     if job.options.settings and not isinstance(features, WordFeatures):
-        raise InputError("Tuning this model has no settings. Leave out --set.")
+        raise InputError("Tuning this model has no settings. Leave out `settings`.")
     settings = job.options.method_settings(WordTuning())
     if isinstance(features, WordFeatures):
         new = _new_words(features.vocabulary, job, settings.new_words)
         features = with_rows(features, description, weights, new)
 
     # A class that the model knows by name keeps what it learned; the others start from nothing.
-    task = start.manifest.tasks[0]
-    known = {label_key(label): row for row, label in enumerate(task.labels, task.start)}
+    known = _known_rows(start, job)
     for name in "logits.weight", "logits.bias":
         rows = [known.get(label_key(label)) for label in job.labels]
         blank = torch.zeros_like(weights[name][0])
@@ -87,6 +116,6 @@ def tune(job: Job) -> Fitted:
         schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=settings.table_rate)
     schedule = schedule.overridden(job.options)
     history = fit(
-        network, features.encode(job.train.texts), features.encode(job.validation.texts), job, schedule
+        network, job.train.encoded(features), job.validation.encoded(features), job, schedule
     )
     return Fitted(features, network, description, asdict(schedule), history, {}, start.manifest.method, start)

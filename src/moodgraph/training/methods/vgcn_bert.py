@@ -2,10 +2,13 @@
 
 from dataclasses import asdict, dataclass, replace
 
+from typing import Annotated
+
+from msgspec import Meta
 import numpy as np
 import torch
 
-from moodgraph.errors import InputError
+from moodgraph.settings import Settings
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.multiview import MultiView
 from moodgraph.nets.vgcn import VgcnView
@@ -18,14 +21,9 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True)
-class VgcnSettings:
-    graph_tokens: int = 16
-    neighbours: int = 16  # kept for each piece
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if not 1 <= value <= 128:
-                raise InputError(f"The setting {name} cannot be {value}. Give 1 to 128.")
+class VgcnSettings(Settings):
+    graph_tokens: Annotated[int, Meta(ge=1, le=128)] = 16
+    neighbours: Annotated[int, Meta(ge=1, le=128)] = 16  # kept for each piece
 
 
 def train_vgcn_bert(job: Job) -> Fitted:

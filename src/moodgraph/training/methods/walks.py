@@ -14,7 +14,7 @@ _TRIGRAM_POSTS = 300_000
 
 def train_walks(job: Job) -> Fitted:
     defaults = replace(MultiViewSettings.for_size(len(job.train)), attention=False)
-    settings = job.options.method_settings(defaults)
+    settings = defaults.chosen(job.options, ["cnn", "walks"])
     words, vectors = word_features(job, settings, graph=False)
     sample = job.train.texts.gather_every(-(-len(job.train) // _TRIGRAM_POSTS))
     features = WalkFeatures(words.vocabulary, words.buckets, False, count_trigrams(sample, words.vocabulary))
