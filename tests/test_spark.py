@@ -32,6 +32,15 @@ def collected(frame):
     return pl.from_arrow(frame.toArrow())
 
 
+def test_tasks_and_targets_give_what_python_gives(spark, tasks_model):
+    rows = [("acme is great but bolt is awful", "bolt"), ("i hate acme", "acme"), (None, None)]
+    frame = spark.createDataFrame(rows, "text string, topic string").coalesce(1)
+    table = pl.DataFrame(rows, ["text", "topic"], orient="row")
+    for asked in {"tasks": "all", "target": ["acme", "bolt"]}, {"target_column": "topic"}:
+        found = moodgraph.spark.score(frame, model=tasks_model, **asked).collect()
+        assert [row.asDict() for row in found] == tasks_model.score(table, **asked).to_dicts()
+
+
 def test_results_equal_those_in_python(spark):
     table = pl.DataFrame({"a.b": range(len(POSTS)), "Post `1`": POSTS, "Note": "mine"})
     frame = spark.createDataFrame(table.to_arrow(compat_level=pl.CompatLevel.oldest())).repartition(3)

@@ -70,7 +70,9 @@ class PostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # As everywhere in scikit-learn, one grid may hold parameters that only some of its methods use.
         unlabelled = options.pop("unlabelled")
         chosen = TrainOptions(**options).effective()
-        self.model_ = train(X, names, unlabelled=unlabelled if chosen.reads_unlabelled else None, **vars(chosen))
+        self.model_ = train(
+            X, names, unlabelled=unlabelled if chosen.reads_unlabelled else None, **vars(chosen)
+        )
         # scikit-learn wants an answer for every row, also in a script that the training posts lacked.
         self._scorer = self.model_.in_any_language()
 

@@ -21,6 +21,7 @@ NEGATIVE, NEUTRAL, POSITIVE = {"negative"}, {"neutral"}, {"positive"}
         ("looooove iiiit", POSITIVE),
         ("absolutly terible", NEGATIVE),
         ("the library opens at 6", NEUTRAL),
+        pytest.param("the library shuts at 6", NEUTRAL, marks=pytest.mark.xfail(reason="shuts sounds bad")),
         ("qué día tan bonito, me encanta", POSITIVE),
         ("c'est vraiment nul, quelle honte", NEGATIVE),
     ],

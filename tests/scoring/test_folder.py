@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -76,3 +77,36 @@ def test_the_bundled_models_are_small_and_hold_no_handle_or_link():
     assert sum(path.stat().st_size for path in (BUNDLED / "accurate").iterdir()) <= 45e6
     words = moodgraph.load().features.vocabulary.words
     assert [word for word in words if re.search(r"@.|://|\.com|\s", word)] == ["@user"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_saving_again_keeps_permissions_and_an_edited_card(tasks_model, tmp_path):
+    tasks_model.save(folder := tmp_path / "model")
+    tasks_model.save(folder)
+    assert not (folder / "README.new.md").exists()
+    card = (folder / "README.md").read_text("utf-8")
+    (folder / "README.md").write_text("mine")
+    folder.chmod(0o750)
+    for path in folder.iterdir():
+        path.chmod(0o640)
+    for _ in range(2):
+        tasks_model.save(folder)
+    assert [(folder / name).read_text("utf-8") for name in ("README.md", "README.new.md")] == ["mine", card]
+    assert folder.stat().st_mode & 0o777 == 0o750
+    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o640}
+
+
+def test_an_unedited_card_of_version_1_is_replaced(tasks_model, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "formats/1/terms", tmp_path / "model")
+    tasks_model.save(folder)
+    assert "emotion" in (folder / "README.md").read_text("utf-8")
+
+
+def test_a_folder_with_a_bundled_name_is_never_passed_over(cli, tasks_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tasks_model.save("fast")
+    with pytest.raises(InputError, match=r"Write \./fast for the folder"):
+        moodgraph.load("fast")
+    assert moodgraph.load("./fast").files.keys() == tasks_model.files.keys()
+    assert repr(moodgraph.load()).startswith("Model('fast', ")
+    assert cli("score", "--text", "so good").status == 0

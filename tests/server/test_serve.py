@@ -5,12 +5,17 @@ import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import uvicorn
 
 import moodgraph
+from moodgraph.server import limits
+from moodgraph.server.app import create_app
 from moodgraph.server.batcher import Batcher, Posts
+from moodgraph.server.headers import HeaderLimits
 from moodgraph.server.limits import MOST_BODY_BYTES, MOST_POSTS, Allowance, Refusal
 
 POSTS = [
@@ -195,3 +200,50 @@ def test_the_manuals_examples(server):
         subprocess.check_output([*shlex.split(line), "--silent", "--noproxy", "*"]) for line in examples
     ]
     assert [next(iter(json.loads(answer))) for answer in answers] == ["results", "text", "status"]
+
+
+def test_the_page_shows_tasks_and_says_why_a_post_is_unscored(start, tasks_folder, browser):
+    page = browser.new_page()
+    page.goto(start("--model", str(tasks_folder)).url)
+    page.fill("#post", "i hate acme and i am furious but bolt is great")
+    page.fill("#target", "bolt")
+    page.click("button")
+    page.locator("#tokens span").first.wait_for()
+    assert page.inner_text("#verdict") == "positive"
+    assert "anger" in page.inner_text("#others")
+    page.fill("#target", "dune")
+    assert page.inner_text("#verdict") == page.inner_text("#others") == ""
+    page.click("button")
+    page.get_by_text("The post does not name the target").wait_for()
+    assert page.inner_text("#verdict") == "Not scored"
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"GET / HTTP/1.1\r\nA: b",
+        b"GET /health HTTP/1.1\r\n\r\n|\r\n",
+        b"GET / HTTP/1.1\r\nA: " + b"b" * 70_000,
+    ],
+    ids=["silent", "unfinished", "after a request", "huge"],
+)
+def test_a_header_that_never_ends_closes_its_connection(sent, tasks_model, monkeypatch):
+    monkeypatch.setattr(limits, "HEADER_SECONDS", 0.3 if len(sent) < 100 else 60)
+    config = uvicorn.Config(create_app(tasks_model), http=HeaderLimits, timeout_keep_alive=60, ws="none")
+
+    async def closes():
+        loop, state = asyncio.get_running_loop(), uvicorn.server.ServerState()
+        async with await loop.create_server(
+            lambda: HeaderLimits(config, state, {}), "127.0.0.1", 0
+        ) as server:
+            reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+            for part in sent.split(b"|"):
+                writer.write(part)
+                await asyncio.sleep(0.1)
+            with suppress(ConnectionError):
+                await asyncio.wait_for(reader.read(), 20)
+            writer.close()
+        return not state.connections
+
+    assert asyncio.run(closes())

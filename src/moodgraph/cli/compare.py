@@ -2,9 +2,8 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import polars as pl
 import typer
 
 from moodgraph.cli.options import AsJson, LabelColumn, LabelMap, Seed, parse_settings
@@ -20,7 +19,7 @@ from moodgraph.cli.train import (
     Unlabelled,
     paths,
 )
-from moodgraph.io import ReadOptions, TableWriter, find_column
+from moodgraph.io import ReadOptions, TableWriter
 from moodgraph.labels import parse_label_map
 from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, SAVED_METHODS
 

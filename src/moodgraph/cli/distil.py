@@ -7,7 +7,16 @@ import typer
 
 from moodgraph.cli.options import LabelColumn, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
-from moodgraph.cli.train import Epochs, MethodSettings, ModelFolder, Resume, TrainingDevice, paths, save, saving
+from moodgraph.cli.train import (
+    Epochs,
+    MethodSettings,
+    ModelFolder,
+    Resume,
+    TrainingDevice,
+    paths,
+    save,
+    saving,
+)
 from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
 

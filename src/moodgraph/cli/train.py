@@ -85,7 +85,8 @@ def train(
     label_column: LabelColumn = None,
     label_map: LabelMap = None,
     target_column: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column of what each label is toward, as for stance.")
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column of what each label is toward, as for stance."),
     ] = None,
     multi_label: Annotated[
         bool, typer.Option("--multi-label", help="A post may have any number of labels, as in anger;fear.")

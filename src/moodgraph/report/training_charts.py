@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from moodgraph.analysis.palette import BLUE, DIVERGING, GREY, INK, VERMILION
+from moodgraph.analysis.palette import BLUE, DIVERGING, GREY, INK, VERMILION, colours
 from moodgraph.report.specs import TIP, Spec, amount, chart, isolated, layer, literal, named
 
 LOSSES = {"loss": ("training", BLUE), "validation_loss": ("validation", VERMILION)}
@@ -65,7 +65,7 @@ def class_colours(calibration: Mapping[str, Any]) -> dict[str, str]:
     """Of many classes, those whose probabilities are furthest off are drawn."""
     worst = sorted(calibration, key=lambda label: -calibration[label]["error"])[:_MOST_DRAWN_CLASSES]
     labels = [label for label in calibration if label in worst]
-    return dict(zip(labels, colours(labels), strict=True))
+    return colours(labels)
 
 
 def reliability_diagram(calibration: Mapping[str, Any]) -> Spec:

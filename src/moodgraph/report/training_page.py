@@ -43,7 +43,10 @@ def write_training_page(
         pictures={name: _pictures(model) for name, model in models.items()},
         comparison=charts.comparison(metrics) if len(models) > 1 else None,
         calibration={
-            name: {"words": calibration_in_words(figures), "key": charts.class_colours(figures["calibration"])}
+            name: {
+                "words": calibration_in_words(figures),
+                "key": charts.class_colours(figures["calibration"]),
+            }
             for name, figures in metrics.items()
             if figures.get("calibration")
         },

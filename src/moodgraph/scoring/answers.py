@@ -39,7 +39,7 @@ class Answers:
         missing = [np.isnan(found[:, 0]) for found in self.probabilities]
         if self.languages is not None and not missing:
             missing = [self.languages.is_null().to_numpy()]
-        notes = pl.Series(results.NOTE, dtype=pl.String).clear(len(self.texts))
+        notes = results.chosen([None], np.zeros(len(self.texts), np.uint32), results.NOTE)
         if not len(rows := np.flatnonzero(np.any(missing, axis=0))):
             return notes
         texts = self.texts[rows]

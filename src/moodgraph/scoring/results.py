@@ -41,7 +41,7 @@ def unanswered_note(tasks: Sequence[str]) -> str:
 
 
 def chosen(choices: Sequence[str | None], picks: Ints, name: str = "") -> pl.Series:
-    return pl.Series(name, choices, pl.String).gather(picks)
+    return pl.Series(name, choices, pl.String)[picks]
 
 
 def as_numbers(cells: pl.Series) -> pl.Series:

@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -19,9 +18,9 @@ from moodgraph.server.batcher import Batcher
 from moodgraph.server.bodies import read_posts, read_question
 from moodgraph.server.guard import admit
 from moodgraph.server.limits import MOST_HELD_BYTES, MOST_QUEUED_POSTS, Allowance, Hold, Refusal
+from moodgraph.server.page import render_page
 from moodgraph.server.schema import description
 
-_PAGE = Path(__file__).with_name("page.html")
 _POSTS_PER_EXPLANATION = 100  # about what one costs
 
 
@@ -35,6 +34,7 @@ def create_app(model: Model, token: str | None = None, most_queued: int = MOST_Q
     app: FastAPI = FastAPIOffline(title="moodgraph", redoc_url=None, telemetry=silent)
     schema = description(model, version("moodgraph"), guarded=token is not None)
     app.openapi = lambda: schema  # type: ignore[method-assign]
+    html = render_page(model)
     batcher, explainer = Batcher(model), ThreadPoolExecutor(1)
     queue, memory = Allowance(most_queued, "posts"), Allowance(MOST_HELD_BYTES, "bytes")
 
@@ -72,16 +72,11 @@ def create_app(model: Model, token: str | None = None, most_queued: int = MOST_Q
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "ok", "queued_posts": queue.used})
 
-    async def describe(request: Request) -> Response:
-        takes_target = [task.name for task in model.manifest.tasks if task.takes_target]
-        return JSONResponse({"tasks": model.tasks, "takes_target": takes_target})
-
     async def page(request: Request) -> Response:
-        return HTMLResponse(_PAGE.read_bytes())
+        return HTMLResponse(html)
 
     add("/score", score)
     add("/explain", explain)
     app.add_route("/health", health)
-    app.add_route("/tasks", describe)
     app.add_route("/", page)
     return app

@@ -78,5 +78,5 @@ async def read_question(request: Request, hold: Hold) -> dict[str, str]:
     fields = await _fields(request, hold)
     if not isinstance(text := fields.get("text"), str):
         raise Refusal(422, 'The body has no text. Send {"text": "a post"}.')
-    options = {name: _option(fields, name, str) for name in ("task", "target")}
+    options = {name: _option(fields, name, str) for name in ("task", "label", "target")}
     return {"text": text} | {name: value for name, value in options.items() if value is not None}

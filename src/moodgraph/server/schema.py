@@ -48,6 +48,7 @@ def _result(model: Model) -> dict[str, Any]:
 
 
 def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
+    text = {"type": "string"}
     names = {"type": ["string", "array"], "items": {"type": "string"}}
     tasks = names | {"description": f"Some of {', '.join(model.tasks)}; or all"}
     target = names | {"description": "NAME or NAME=ALIAS,ALIAS. There is a result for each post and target"}
@@ -73,7 +74,7 @@ def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
         "/explain": _operation(
             "Each token's effect on the prediction, and the post's graph",
             _with_optional(
-                _object(text={"type": "string"}), task={"type": "string"}, target={"type": "string"}
+                _object(text={"type": "string"}), **dict.fromkeys(["task", "label", "target"], text)
             )
             | {"examples": [{"text": "Lovely bikes, awful app"}]},
             _object(
@@ -92,13 +93,10 @@ def description(model: Model, version: str, guarded: bool) -> dict[str, Any]:
         ),
     }
     health = _json("It is running", _object(status={"const": "ok"}, queued_posts={"type": "integer"}))
-    listed = {"type": "array", "items": {"type": "string"}}
-    offered = _json("The model's tasks", _object(tasks=listed, takes_target=listed))
     return {
         "openapi": "3.1.0",
         "info": {"title": "moodgraph", "version": version},
         "paths": {path: {"post": operation} for path, operation in operations.items()}
-        | {"/tasks": {"get": {"summary": "Needs no token", "security": [], "responses": {"200": offered}}}}
         | {"/health": {"get": {"summary": "Needs no token", "security": [], "responses": {"200": health}}}},
         "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         "security": [{"token": []}] if guarded else [],

@@ -9,17 +9,16 @@ import polars as pl
 
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError, needs_extra
-from moodgraph.inputs import as_strings
-from moodgraph.labels import class_numbers, clean_labels
+from moodgraph.labels import clean_labels
 from moodgraph.scoring.manifest import OneOf
 from moodgraph.scoring.model import Model
 from moodgraph.text.normalise import duplicate_keys
 
 with needs_extra("train"):
-    from moodgraph.training.job import Job, Labelled, balancing_weights
-    from moodgraph.training.options import TrainOptions
-    from moodgraph.training.prepare import labelled as labelled_rows, readable, unseen, usable_rows
     from moodgraph.training.given import Examples, Reader
+    from moodgraph.training.job import Job, Labelled
+    from moodgraph.training.prepare import labelled as labelled_rows
+    from moodgraph.training.prepare import readable, unseen, usable_rows
     from moodgraph.training.split import repeats
     from moodgraph.training.teachers import given_answers, open_teacher, taught
     from moodgraph.training.train import finish, fit_method
@@ -102,7 +101,9 @@ def distil(
     count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
     train = Labelled.joined([part(rows[count:]), given]) if given else part(rows[count:])
     extra = None if unlabelled is None else reader.texts(unlabelled)
-    job = Job(train, part(rows[:count]), names, chosen, unseen(extra, held.texts if held else posts[rows[:count]]))
+    job = Job(
+        train, part(rows[:count]), names, chosen, unseen(extra, held.texts if held else posts[rows[:count]])
+    )
     job.say(f"Training on {len(train):,} posts; validating on {count:,}.")
     fitted = fit_method(job)
     if held:

@@ -49,7 +49,9 @@ class Reader:
         """Part a call's keywords into the fields of `ReadOptions` and those of `TrainOptions`."""
         of_reading = {"reading", *(field.name for field in fields(ReadOptions))}
         if unknown := keywords.keys() - of_reading - set(TrainOptions.names()):
-            raise InputError(f"There is no option {min(unknown)!r}. Choose from {', '.join(TrainOptions.names())}.")
+            raise InputError(
+                f"There is no option {min(unknown)!r}. Choose from {', '.join(TrainOptions.names())}."
+            )
         options = TrainOptions(**{name: keywords[name] for name in keywords.keys() - of_reading})
         reading = ReadOptions.of(**{name: keywords[name] for name in keywords.keys() & of_reading})
         return cls(reading, verbose=options.verbose, **own), options
@@ -81,7 +83,9 @@ class Reader:
             self._refuse_table_options()
         return as_strings(given)
 
-    def examples(self, given: Any, labels: Any = None, multi_label: bool = False, main: bool = True) -> Examples:
+    def examples(
+        self, given: Any, labels: Any = None, multi_label: bool = False, main: bool = True
+    ) -> Examples:
         """From texts and `labels`, or from a table or files whose label column `labels` may name."""
         if labels is not None and not (isinstance(labels, str) and is_table_or_file(given)):
             self._refuse_table_options()
@@ -96,11 +100,15 @@ class Reader:
             return given and Examples(*given)
         return self.examples(given, None, multi_label, main)
 
-    def from_table(self, table: pl.DataFrame, texts: pl.Series, named: str | None, multi_label: bool) -> Examples:
+    def from_table(
+        self, table: pl.DataFrame, texts: pl.Series, named: str | None, multi_label: bool
+    ) -> Examples:
         targets = None
         if self.target_column is not None:
             targets = as_strings(table[find_column(table, "target", self.target_column) or ""])
-            table = table if named else table.drop(targets.name)  # a column called `target` is often the label
+            table = (
+                table if named else table.drop(targets.name)
+            )  # a column called `target` is often the label
         cells = label_cells(table, columns := label_columns(table, named))["cell"]
         if multi_label:
             if len(columns) > 1:
@@ -113,5 +121,9 @@ class Reader:
             if notice := no_label_notice(cells, self.label_map):
                 notices.add(notice)
         rows = coded["row"]
-        typed = label_cells(table, columns).join(coded, ["row", "coder"], nulls_equal=True, maintain_order="right")
-        return Examples(texts[rows], typed["cell"], None if targets is None else targets[rows], coded["weight"])
+        typed = label_cells(table, columns).join(
+            coded, ["row", "coder"], nulls_equal=True, maintain_order="right"
+        )
+        return Examples(
+            texts[rows], typed["cell"], None if targets is None else targets[rows], coded["weight"]
+        )

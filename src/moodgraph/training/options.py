@@ -62,7 +62,9 @@ class TrainOptions(Settings):
         """Whether the method learns word vectors, which is all that unlabelled posts are for."""
         if self.encoder is not None and "+" not in self.method:
             return False
-        is_random = self.settings.get("vectors") == "random" and self.settings.get("expansion", "none") == "none"
+        is_random = (
+            self.settings.get("vectors") == "random" and self.settings.get("expansion", "none") == "none"
+        )
         return self.start is None and self.method not in _WITHOUT_WORD_VECTORS and not is_random
 
     def without_effect(self) -> list[str]:
@@ -73,7 +75,9 @@ class TrainOptions(Settings):
             "balance": self.multi_label or self.method == "knn",
             "prior": self.multi_label,
         }
-        return [name for name in ignored if ignored[name] and getattr(self, name) != getattr(TrainOptions, name)]
+        return [
+            name for name in ignored if ignored[name] and getattr(self, name) != getattr(TrainOptions, name)
+        ]
 
     def effective(self) -> Self:
         """With defaults in place of the options that are without effect."""
@@ -84,7 +88,11 @@ class TrainOptions(Settings):
         if validation and self.validation_share != TrainOptions.validation_share:
             raise InputError("`validation_share` has no effect where `validation` is given. Leave one out.")
         for name in self.without_effect() + ["unlabelled"] * (unlabelled and not self.reads_unlabelled):
-            cause = "with `multi_label`" if name in ("balance", "prior") and self.multi_label else f"on {self.title}"
+            cause = (
+                "with `multi_label`"
+                if name in ("balance", "prior") and self.multi_label
+                else f"on {self.title}"
+            )
             raise InputError(f"`{name}` has no effect {cause}. Leave it out.")
 
     def method_settings(self, defaults: MethodSettings) -> MethodSettings:

@@ -12,7 +12,15 @@ import polars as pl
 from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
-from moodgraph.labels import class_numbers, clean_labels, joined_labels, label_flags, label_key, label_sets, no_label_notice
+from moodgraph.labels import (
+    class_numbers,
+    clean_labels,
+    joined_labels,
+    label_flags,
+    label_key,
+    label_sets,
+    no_label_notice,
+)
 from moodgraph.scoring.results import LONGEST_POST
 from moodgraph.scoring.targets import target_names
 from moodgraph.text.tokens import has_tokens
@@ -45,7 +53,9 @@ def usable_rows(
         columns["weight"] = pl.Series(examples.weights)
     for name, column in columns.items():
         if len(column) != len(texts):
-            raise InputError(f"There are {len(texts):,} texts but {len(column):,} {name}s. Give one {name} per text.")
+            raise InputError(
+                f"There are {len(texts):,} texts but {len(column):,} {name}s. Give one {name} per text."
+            )
     return pl.DataFrame(columns).with_row_index("row").filter(readable(texts)).drop_nulls()
 
 
@@ -55,7 +65,9 @@ def _refuse_listed_labels(names: list[str]) -> None:
     parts = {name: {label_key(part.strip("[]'\" ")) for part in re.split("[;,|]", name)} for name in names}
     uses = Counter(part for own in parts.values() for part in own)
     for name, own in parts.items():
-        if len(own) > 1 and (own <= whole or ((";" in name or name[0] == "[") and max(map(uses.__getitem__, own)) > 1)):
+        if len(own) > 1 and (
+            own <= whole or ((";" in name or name[0] == "[") and max(map(uses.__getitem__, own)) > 1)
+        ):
             raise InputError(
                 f"The label {name[:60]!r} seems to list several. "
                 "Train with `multi_label`, or make it one class with `label_map`."
@@ -63,7 +75,9 @@ def _refuse_listed_labels(names: list[str]) -> None:
 
 
 def _distinct(labels: pl.Series) -> list[str]:
-    return (labels.explode(empty_as_null=False) if labels.dtype == pl.List else labels).unique().sort().to_list()
+    return (
+        (labels.explode(empty_as_null=False) if labels.dtype == pl.List else labels).unique().sort().to_list()
+    )
 
 
 def class_names(labels: pl.Series) -> list[str]:
@@ -136,21 +150,27 @@ def prepare(
     names, remarks = class_names(rows["label"]), []
     if left_out := len(texts) - len(rows):
         needs = "a label" + ", a target" * (targets is not None)
-        remarks.append(f"Left out {left_out:,} rows without {needs} or a text of at most {LONGEST_POST:,} characters.")
+        remarks.append(
+            f"Left out {left_out:,} rows without {needs} or a text of at most {LONGEST_POST:,} characters."
+        )
     if validation is None:
         marked = _held_out(rows, names, options)
         rows, held = rows.filter(~marked), rows.filter(marked)
     else:
         held = usable_rows(Examples(*validation), label_map, options.multi_label)
         if ("target" in held) != ("target" in rows):
-            raise InputError("Only some of the posts have targets. Give `validation` as a table like the first.")
+            raise InputError(
+                "Only some of the posts have targets. Give `validation` as a table like the first."
+            )
         if len(_distinct(held["label"])) < len(names):
             raise InputError("The validation posts lack a class. Give some of every class, or none at all.")
         if (repeated := repeats(rows["text"], held["text"])).any():
             rows = rows.filter(~repeated)
             remarks.append(f"Left out {repeated.sum():,} training posts that repeat a validation post.")
         if len(_distinct(rows["label"])) < len(names):
-            raise InputError("The validation posts repeat every training post of a class. Give other posts as `validation`.")
+            raise InputError(
+                "The validation posts repeat every training post of a class. Give other posts as `validation`."
+            )
 
     job = Job(
         labelled(rows, names, options.balance),

@@ -16,10 +16,10 @@ from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
 from moodgraph.features.batching import length_groups
 from moodgraph.io import as_frame
-from moodgraph.scoring.results import ResultColumns, as_numbers
 from moodgraph.progress import progress_bar
 from moodgraph.scoring.folder import MANIFEST
 from moodgraph.scoring.model import Model, as_model, bundled_names
+from moodgraph.scoring.results import ResultColumns, as_numbers
 from moodgraph.text.normalise import anonymise
 from moodgraph.training.checkpoints import SUFFIX
 from moodgraph.training.loop import pick_device
@@ -64,7 +64,9 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
     if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
         model = as_model(teacher)
         if model.task().any_of:
-            raise InputError("The teacher gives a post several labels, and a student learns one. Name another.")
+            raise InputError(
+                "The teacher gives a post several labels, and a student learns one. Name another."
+            )
         digest = hashlib.sha256(msgspec.json.encode([model.manifest, model.any_language], order="sorted"))
         for name in sorted(model.files):
             digest.update(model.files[name])

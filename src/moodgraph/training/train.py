@@ -13,6 +13,7 @@ from moodgraph.errors import InputError, needs_extra
 with needs_extra("train"):
     import torch
 
+    from moodgraph.scoring.cascade import encode
     from moodgraph.scoring.manifest import AnyOf, Manifest, OneOf, Preprocessing, Task, TrainingData
     from moodgraph.scoring.model import Model
     from moodgraph.scoring.results import default_task_name
@@ -21,9 +22,8 @@ with needs_extra("train"):
     from moodgraph.text.languages import claim_for
     from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of
     from moodgraph.training.export import export
-    from moodgraph.training.job import Fitted, Job, Labelled
     from moodgraph.training.given import Reader
-    from moodgraph.scoring.cascade import encode
+    from moodgraph.training.job import Fitted, Job, Labelled
     from moodgraph.training.methods.names import trainer
     from moodgraph.training.methods.tuning import tune
     from moodgraph.training.options import TrainOptions
@@ -79,7 +79,9 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
     if options.multi_label and train.shares is not None:
         counts = np.count_nonzero(train.shares, axis=0)
     posts = pl.concat([train.texts, held.texts])
-    task = Task(name=default_task_name(job.labels), labels=tuple(job.labels), takes_target=train.targets is not None)
+    task = Task(
+        name=default_task_name(job.labels), labels=tuple(job.labels), takes_target=train.targets is not None
+    )
     manifest = Manifest(
         method=fitted.method or options.method,
         tasks=(task,),
@@ -127,7 +129,10 @@ def train(
     `unlabelled` posts teach the word vectors. `options` are fields of `TrainOptions` and of `ReadOptions`.
     """
     reader, chosen = Reader.and_options(
-        options | {"method": method}, label_column=label_column, target_column=target_column, label_map=label_map
+        options | {"method": method},
+        label_column=label_column,
+        target_column=target_column,
+        label_map=label_map,
     )
     _check_method(chosen, target_column is not None)
     chosen.refuse_without_effect(unlabelled is not None, validation is not None)

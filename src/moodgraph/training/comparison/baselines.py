@@ -12,8 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from moodgraph.arrays import Floats
 from moodgraph.features.term_weights import idf_weights
 from moodgraph.scoring.parallel import default_threads
+from moodgraph.settings import Count
 from moodgraph.training.calibration import calibrate_one_of
-from moodgraph.settings import Count, Positive, Probability
 from moodgraph.training.job import Job
 from moodgraph.training.methods.term_settings import TermSettings, fit_terms
 

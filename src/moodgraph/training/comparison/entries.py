@@ -1,6 +1,6 @@
 """Read the methods to compare. Each is a name, perhaps with its own options: `cnn:epochs=3:dropout=0.5`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +31,9 @@ def _entry(typed: str, shared: TrainOptions) -> TrainOptions:
     return entry
 
 
-def read_entries(methods: str | Sequence[str], shared: TrainOptions, unlabelled: bool = False) -> dict[str, TrainOptions]:
+def read_entries(
+    methods: str | Sequence[str], shared: TrainOptions, unlabelled: bool = False
+) -> dict[str, TrainOptions]:
     """By name as typed. `methods` is a list, or one string with commas."""
     names = [name.strip() for name in (methods.split(",") if isinstance(methods, str) else methods)]
     if not any(names):

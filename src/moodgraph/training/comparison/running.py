@@ -16,22 +16,21 @@ from moodgraph.errors import InputError, needs_extra
 
 with needs_extra("train"):
     from moodgraph.arrays import Floats
-    from moodgraph.inputs import as_strings
+    from moodgraph.io import find_column
+    from moodgraph.io.options import several
     from moodgraph.scoring.model import Model
     from moodgraph.stats.metrics import measure
     from moodgraph.training.comparison.baselines import MOST_POSTS, UnsavedBaseline
     from moodgraph.training.comparison.entries import read_entries
     from moodgraph.training.comparison.figures import find_slices, paired_test, slice_figures
     from moodgraph.training.comparison.splits import Posts, Split
-    from moodgraph.training.split import repeats
-    from moodgraph.training.given import Reader, is_table_or_file
-    from moodgraph.io.options import several
     from moodgraph.training.comparison.tables import Comparison
-    from moodgraph.io import find_column
+    from moodgraph.training.given import Reader, is_table_or_file
     from moodgraph.training.job import Job
     from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, trainer
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import prepare
+    from moodgraph.training.split import repeats
     from moodgraph.training.train import finish, fit_method
 
 DEFAULT_FOLDS = 5
@@ -198,7 +197,9 @@ def compare(
     else:
         texts, labels, *_ = reader.examples(texts, labels)
     if not isinstance(slices := slices or {}, Mapping):
-        raise InputError("`slices` names columns, but the tested posts are no table. Map each name to its values.")
+        raise InputError(
+            "`slices` names columns, but the tested posts are no table. Map each name to its values."
+        )
     posts = Posts(texts, labels, test, slices, label_map)
     extra = None if unlabelled is None else reader.texts(unlabelled)
     _get_ready(entries, len(posts.training))

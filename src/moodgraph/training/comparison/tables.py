@@ -61,7 +61,12 @@ def _comparison_tables(results: dict[str, Any]) -> list[Table]:
         f"{results['tested_posts']:,} {design}. Percent, with 95% intervals.",
     )
     costs = [
-        [name, *_against_best(entry["against_best"]), f"{entry['training_seconds']:,.1f} s", f"{entry['posts_per_second']:,.0f}"]
+        [
+            name,
+            *_against_best(entry["against_best"]),
+            f"{entry['training_seconds']:,.1f} s",
+            f"{entry['posts_per_second']:,.0f}",
+        ]
         for name, entry in methods
     ]
     slices = [

@@ -17,7 +17,7 @@ from moodgraph.features.term_weights import idf_weights
 from moodgraph.nets.build import Spec, build, spec
 from moodgraph.nets.term_nets import TermLinear, TermMlp
 from moodgraph.progress import progress_bar
-from moodgraph.settings import Count, Positive, Probability
+from moodgraph.settings import Count, Positive
 from moodgraph.training.job import Fitted, Job, balancing_weights
 from moodgraph.training.loop import Schedule, validate
 from moodgraph.training.methods.term_settings import TermSettings, fit_terms

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from moodgraph.errors import InputError
 from moodgraph.features.encoder import EncoderFeatures
+from moodgraph.features.sentences import SentenceFeatures
 from moodgraph.features.words import WordFeatures
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.encoder import EncoderHeads, EncoderView
-from moodgraph.features.sentences import SentenceFeatures
 from moodgraph.nets.multiview import MultiView
 from moodgraph.training.embeddings.start_vectors import start_table
 from moodgraph.training.job import Fitted, Job
@@ -42,7 +42,11 @@ def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
 
 
 def _train_on_targets(
-    job: Job, settings: MultiViewSettings, pieces: EncoderFeatures, config: dict[str, Any], weights: dict[str, Tensor]
+    job: Job,
+    settings: MultiViewSettings,
+    pieces: EncoderFeatures,
+    config: dict[str, Any],
+    weights: dict[str, Tensor],
 ) -> Fitted:
     """The encoder reads the post as it was typed, with the target marked."""
     features = SentenceFeatures.around(pieces.tokenizer, pieces.padding)
@@ -62,7 +66,9 @@ def train_encoder(job: Job) -> Fitted:
     text, _, graph = method.partition("+")
     if text not in TEXT_VIEWS or graph not in ("", *GRAPH_VIEWS) or job.options.fusion != "end-to-end":
         raise InputError("`encoder` goes with `method` bert, bert+dgcnn or bert+segbert, fused end-to-end.")
-    settings = MultiViewSettings(hidden=128, dropout=0.1).chosen(job.options, ["encoder", *filter(None, [graph])])
+    settings = MultiViewSettings(hidden=128, dropout=0.1).chosen(
+        job.options, ["encoder", *filter(None, [graph])]
+    )
     features, config, pretrained = open_encoder(str(job.options.encoder))
     if job.train.targets is not None:
         return _train_on_targets(job, settings, features, config, pretrained)

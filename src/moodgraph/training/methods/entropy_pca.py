@@ -15,7 +15,7 @@ from moodgraph.features.term_weights import entropy_weights
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.term_nets import PcaNet
 from moodgraph.progress import progress_bar
-from moodgraph.settings import Count, Positive, Probability
+from moodgraph.settings import Count, Probability
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
 from moodgraph.training.methods.pca import Pca, fit_pca, sample_rows

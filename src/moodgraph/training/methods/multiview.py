@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from moodgraph.arrays import Floats
-from moodgraph.errors import InputError
 from moodgraph.features.kinds import Encoded
 from moodgraph.features.paper.dependency import load_parser
 from moodgraph.features.paper.graph_features import GraphFeatures

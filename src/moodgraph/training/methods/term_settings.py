@@ -1,9 +1,7 @@
 """The settings that the methods on bags of terms share."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
-from moodgraph.errors import InputError
 from moodgraph.features.term_counts import TermRules
 from moodgraph.features.term_weights import Weighting
 from moodgraph.features.terms import EncodedTerms, TermFeatures

@@ -61,14 +61,18 @@ def _part_to_tune(model: Model, texts: pl.Series) -> Model:
     others = [member for member in model.network.members.values() if member.is_encoder]
     if others and not mostly_english(model, texts):
         return Model(others[0].manifest.replace(languages=model.manifest.languages), others[0].files)
-    return Model(model.manifest.replace(languages={"codes": [PLAIN_ENGLISH], "scripts": ["LATIN"]}), model.files)
+    return Model(
+        model.manifest.replace(languages={"codes": [PLAIN_ENGLISH], "scripts": ["LATIN"]}), model.files
+    )
 
 
 def _known_rows(start: Model, job: Job) -> dict[str, int]:
     """Where the start's logits have each label. A task of the job's own kind is preferred, then an early one."""
     kind = job.train.targets is not None, job.options.multi_label
     tasks = sorted(start.manifest.tasks, key=lambda task: (task.takes_target, task.any_of) != kind)
-    return {label_key(label): row for task in tasks[::-1] for row, label in enumerate(task.labels, task.start)}
+    return {
+        label_key(label): row for task in tasks[::-1] for row, label in enumerate(task.labels, task.start)
+    }
 
 
 def tune(job: Job) -> Fitted:
@@ -115,7 +119,5 @@ def tune(job: Job) -> Fitted:
         )
         schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=settings.table_rate)
     schedule = schedule.overridden(job.options)
-    history = fit(
-        network, job.train.encoded(features), job.validation.encoded(features), job, schedule
-    )
+    history = fit(network, job.train.encoded(features), job.validation.encoded(features), job, schedule)
     return Fitted(features, network, description, asdict(schedule), history, {}, start.manifest.method, start)

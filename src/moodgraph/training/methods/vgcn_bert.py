@@ -1,17 +1,16 @@
 """Train VGCN-BERT on a pretrained encoder."""
 
 from dataclasses import asdict, dataclass, replace
-
 from typing import Annotated
 
-from msgspec import Meta
 import numpy as np
 import torch
+from msgspec import Meta
 
-from moodgraph.settings import Settings
 from moodgraph.nets.build import build, spec
 from moodgraph.nets.multiview import MultiView
 from moodgraph.nets.vgcn import VgcnView
+from moodgraph.settings import Settings
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import fit
 from moodgraph.training.methods.encoder import encoder_schedule, open_encoder
