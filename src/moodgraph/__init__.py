@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 # ONNX Runtime's builds report usage unless this is set before they are imported. Every module of ours is
 # imported after this one, in any process, and child processes inherit it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # or a download would say which libraries are installed
 
 # Loaded on first use, so that scoring starts quickly and never imports PyTorch.
 _HOMES = {

@@ -97,7 +97,7 @@ def test_saving_again_keeps_permissions_and_an_edited_card(tasks_model, tmp_path
 
 
 def test_an_unedited_card_of_version_1_is_replaced(tasks_model, tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "formats/1/terms", tmp_path / "model")
+    folder = shutil.copytree(Path(__file__).parent / "formats/1/encoder-with-partner", tmp_path / "model")
     tasks_model.save(folder)
     assert "emotion" in (folder / "README.md").read_text("utf-8")
 

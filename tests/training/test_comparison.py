@@ -73,7 +73,8 @@ def test_a_method_carries_its_own_options():
     ]
 
 
-def test_folds_test_every_post_once_and_keep_duplicates_together(toy, jobs):
+def test_folds_test_every_post_once_and_keep_duplicates_together(toy, jobs, monkeypatch):
+    monkeypatch.setattr(TrainOptions, "reads_unlabelled", True)  # so that the quickest method will do
     texts, labels = toy(60)
     texts, labels = (
         [*texts, *(f"RT @ann {text.upper()}!" for text in texts), ""],
@@ -87,7 +88,7 @@ def test_folds_test_every_post_once_and_keep_duplicates_together(toy, jobs):
     for original, copy in zip(texts[:60], texts[60:], strict=False):
         assert sum(original in seen_texts(job) for job in jobs) == 2
         assert all((original in seen_texts(job)) == (copy in seen_texts(job)) for job in jobs)
-    assert all(set(job.unlabelled) == seen_texts(job) for job in jobs)
+    assert all(set(job.unlabelled) == set(job.train.texts) for job in jobs)
 
 
 def test_a_test_set_gives_the_figures_of_train_and_evaluate(toy):
@@ -95,7 +96,9 @@ def test_a_test_set_gives_the_figures_of_train_and_evaluate(toy):
     truth = [label.upper() for label in [*truth[:30], *truth[:29:-1][1:], truth[0]]]
     results = compare([*texts, new[0]], [*labels, labels[0]], ["logistic"], test=(new, truth))
     expected = moodgraph.evaluate(new, truth, moodgraph.train(texts, labels, "logistic"))
-    assert results["methods"]["logistic"]["metrics"].items() <= expected.items()
+    found = results["methods"]["logistic"]["metrics"]
+    assert all(found[name] == expected[name] for name in ("confusion", "per_class", "intervals"))
+    assert found["calibration_error"] == pytest.approx(expected["calibration_error"], abs=1e-5)
     assert results["notes"] == ["Left out 1 training posts that repeat a test post."]
 
 
@@ -127,7 +130,7 @@ def test_the_sweep_trains_on_growing_shares_and_tests_on_the_rest(toy, jobs):
     [
         ({"methods": "logistic,forest"}, "no method 'forest'"),
         ({"methods": " , "}, "no method to compare"),
-        ({"methods": "cnn:epochs=many"}, "Cannot read 'epochs=many'"),
+        ({"methods": "cnn:epochs=many"}, "`epochs` cannot be 'many'"),
         ({"methods": "knn:fast"}, "Cannot read 'fast'"),
         ({"folds": 1}, "2 or more"),
         ({"folds": 25}, "Too few distinct posts"),

@@ -193,7 +193,7 @@ def test_untidy_labels_are_one_class_and_blank_rows_are_left_out(toy):
         (["a", "a", "a", "b"], {}, r"Too few distinct posts.*'b' \(1\)"),
         (["a", "b"], {}, "4 texts but 2 labels"),
         (["a", "a", "b", "b"], {"method": "cnnn"}, "no method 'cnnn'"),
-        (["a", "a", "b", "b"], {"method": "cnn", "settings": {"dropout": "2"}}, "dropout cannot be"),
+        (["a", "a", "b", "b"], {"method": "cnn", "settings": {"dropout": "2"}}, "`dropout` cannot be"),
         (["a", "a", "b", "b"], {"method": "cnn", "settings": {"colour": "red"}}, "no setting 'colour'"),
         (["a", "a", "b", "b"], {"encoder": "my-encodre"}, "no folder 'my-encodre'"),
     ],
@@ -206,7 +206,7 @@ def test_clear_refusals(labels, options, cause):
 def test_a_users_model_refuses_only_scripts_that_it_never_saw(toy):
     texts, labels = toy(60)
     model = moodgraph.train([*texts, "очень хорошо"], [*labels, "pro"], start="fast", epochs=1)
-    notes = model.score(["совсем плохо", "wat een prachtige zonsondergang vanavond", "जीवन बहुत सुंदर है"])[
+    notes = model.score(["совсем плохо", "wat een prachtige zonsondergang vanavond", "ცხოვრება მშვენიერია"])[
         "note"
     ]
     assert notes.to_list() == [None, None, "in a language that the model does not know"]

@@ -9,6 +9,7 @@ from typing import Annotated
 import msgspec
 import typer
 
+from moodgraph.analysis.evaluation import Evaluation
 from moodgraph.cli.evaluate import print_figures
 from moodgraph.cli.options import LabelColumn, LabelMap, Seed, parse_settings
 from moodgraph.cli.reading import reads_files
@@ -150,5 +151,5 @@ def train(
         from moodgraph.report.training_page import write_training_page
 
         write_training_page(page, {model.manifest.method: msgspec.structs.asdict(model.manifest)}, inputs)
-    print_figures(model.manifest.metrics)
+    print_figures(Evaluation(model.manifest.metrics, task=model.tasks[0]))
     print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)

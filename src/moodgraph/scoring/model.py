@@ -31,6 +31,7 @@ from moodgraph.scoring.results import LONGEST_POST
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.scoring.targets import TargetOption, target_names
 from moodgraph.scoring.training_posts import among_hashed
+from moodgraph.text.identifier import bundled_identifier
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
@@ -329,6 +330,8 @@ def load(
         opened = Model(_adjusted(opened, preprocessing), files, threads, device, any_language)
     if preprocessing or device != "cpu" or not opened.network.is_encoder:
         _ = opened.features, opened.runtime
+    if manifest.languages and not any_language:
+        bundled_identifier()  # now, and not in the first batch
     opened.name = opened.name or folder.resolve().name
     return opened
 

@@ -21,7 +21,7 @@ def task_names(manifest: Manifest) -> list[str]:
 
 
 def find_task(manifest: Manifest, name: str | None, with_target: bool) -> Task:
-    """The task of that name, or the first. Given a target, the kind that takes one, if there is one."""
+    """By name, or else the first. Given a target, the kind that takes one, if there is one."""
     name = manifest.tasks[0].name if name is None else name
     if task := manifest.task(name, with_target) or manifest.task(name):
         return task
@@ -29,9 +29,8 @@ def find_task(manifest: Manifest, name: str | None, with_target: bool) -> Task:
         raise InputError("This model judges a post toward a target. Give `target` or `target_column`.")
     if name == LANGUAGE:
         raise InputError(f"The task {name} has no probabilities. Name another.")
-    raise InputError(
-        f"This model has no task {name[:40]!r}. Give `tasks` some of {', '.join(task_names(manifest))}, or all."
-    )
+    known = ", ".join(task_names(manifest))
+    raise InputError(f"This model has no task {name[:40]!r}. Give `tasks` some of {known}, or all.")
 
 
 def _wanted(manifest: Manifest, tasks: TaskOption | None) -> list[str]:

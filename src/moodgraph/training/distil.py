@@ -37,7 +37,7 @@ def _given(examples: Examples | None, names: list[str], but: pl.Series | None = 
 
 
 def _mean_answers(keys: pl.Series, answers: Floats) -> Floats:
-    """For each distinct post, in order. Where a table answers its copies differently, each counts the same."""
+    """For each distinct post, in order. Where its copies have different answers, each counts the same."""
     columns = pl.DataFrame(answers).fill_nan(None)
     return columns.group_by(keys.alias("key"), maintain_order=True).mean().drop("key").to_numpy()
 

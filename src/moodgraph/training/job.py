@@ -93,7 +93,7 @@ class Fitted:
 
 
 def balancing_weights(classes: Ints, weights: Floats | None = None) -> Floats:
-    """N / (C · n_c) for each row, so that every class has the same total weight. `weights` have the mean 1."""
+    """N / (C · n_c) for each row, times `weights` whose mean is 1, so that every class has one total."""
     totals, own = np.bincount(classes, weights), 1 if weights is None else weights
     balanced: Floats = (own * len(classes) / (np.count_nonzero(totals) * totals[classes])).astype(np.float32)
     return balanced

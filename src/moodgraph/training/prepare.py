@@ -169,7 +169,7 @@ def prepare(
             remarks.append(f"Left out {repeated.sum():,} training posts that repeat a validation post.")
         if len(_distinct(rows["label"])) < len(names):
             raise InputError(
-                "The validation posts repeat every training post of a class. Give other posts as `validation`."
+                "The validation posts repeat every training post of a class. Validate on other posts."
             )
 
     job = Job(

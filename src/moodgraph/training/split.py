@@ -14,11 +14,18 @@ def repeats(texts: pl.Series, others: pl.Series) -> pl.Series:
     return duplicate_keys(texts).is_in(duplicate_keys(others).implode())
 
 
-def _ranks(texts: pl.Series, classes: Ints, seed: int) -> tuple[Ints, Ints, Ints]:
+def _ranks(
+    texts: pl.Series, classes: Ints, labels: list[str], least: int, seed: int
+) -> tuple[Ints, Ints, Ints]:
     """For each row: the class of its duplicates, and their random rank in it. Then groups per class."""
     keys = duplicate_keys(texts).hash().to_numpy()
     first_row, group = np.unique(keys, return_index=True, return_inverse=True)[1:]
     leader = first_row[group]
+    _require(
+        np.bincount(np.unique(group * len(labels) + classes) % len(labels), minlength=len(labels)),
+        labels,
+        least,
+    )
     # Duplicates whose labels differ go by the rarest of them, and not by the one that comes first.
     by_rarity = np.argsort(np.bincount(classes), kind="stable")
     rarest = np.full(len(first_row), len(by_rarity))
@@ -45,16 +52,18 @@ def _require(counts: Ints, labels: list[str], least: int) -> None:
 
 def held_out(texts: pl.Series, classes: Ints, labels: list[str], share: float, seed: int) -> Flags:
     """Marks about `share` of each class, and at least one post of each."""
-    group_class, rank, counts = _ranks(texts, classes, seed)
-    _require(counts, labels, 2)
-    shares: Floats = np.minimum(share, _MOST_HELD_OUT / len(counts) / counts)
+    group_class, rank, counts = _ranks(texts, classes, labels, 2, seed)
+    shares: Floats = np.minimum(share, _MOST_HELD_OUT / len(counts) / np.maximum(counts, 1))
     marked: Flags = rank < np.maximum((counts * shares).round(), 1)[group_class]
+    # A class whose posts all share another label may have been taken whole. Training needs it more.
+    for lost in np.setdiff1d(classes, classes[~marked]):
+        row = np.argmax(classes == lost)
+        marked &= (rank != rank[row]) | (group_class != group_class[row])
     return marked
 
 
 def fold_numbers(texts: pl.Series, classes: Ints, labels: list[str], folds: int, seed: int) -> Ints:
     """Each row's fold. Every class has a post in every fold, and enough outside it to train on."""
-    group_class, rank, counts = _ranks(texts, classes, seed)
-    _require(counts, labels, max(folds, 4) if folds == 2 else folds)
+    group_class, rank, counts = _ranks(texts, classes, labels, 4 if folds == 2 else folds, seed)
     numbers: Ints = (rank + group_class) % folds
     return numbers

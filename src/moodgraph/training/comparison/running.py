@@ -177,7 +177,7 @@ def compare(
     label_map: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Comparison:
-    """Cross-validate several methods, or test them on `test`. The result is a dictionary that prints as tables.
+    """Cross-validate several methods, or test them on `test`. The resulting dictionary prints as tables.
 
     The posts and `options` are given as in `train`, and `test` as its `validation`.
     `slices` names columns of the tested table, or maps names to columns with a value for each tested post.

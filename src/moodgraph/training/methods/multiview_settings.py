@@ -73,7 +73,7 @@ class MultiViewSettings(Settings):
         """With the user's settings. One that these views would ignore is refused."""
         settings = options.method_settings(self)
         causes = {
-            name: f"on {'+'.join(views)}, which has no {'graph view' if readers == GRAPH_VIEWS else 'use for it'}"
+            name: f"on {'+'.join(views)}" + ", which has no graph view" * (readers == GRAPH_VIEWS)
             for name, readers in _READ_BY.items()
             if not set(readers) & set(views)
         }

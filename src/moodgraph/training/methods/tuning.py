@@ -67,7 +67,7 @@ def _part_to_tune(model: Model, texts: pl.Series) -> Model:
 
 
 def _known_rows(start: Model, job: Job) -> dict[str, int]:
-    """Where the start's logits have each label. A task of the job's own kind is preferred, then an early one."""
+    """Where the start's logits have each label. A task of the job's own kind goes first."""
     kind = job.train.targets is not None, job.options.multi_label
     tasks = sorted(start.manifest.tasks, key=lambda task: (task.takes_target, task.any_of) != kind)
     return {
