@@ -3,10 +3,11 @@
 from datetime import date
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
-import moodgraph
 from moodgraph.report.training_page import write_training_page
+from moodgraph.stats.metrics import measure
 
 MARKUP = "</script><img src=x onerror=alert(1)>\"'{{7*7}}"
 # Words that mean something to JavaScript or Vega.
@@ -179,7 +180,9 @@ def test_many_labels_and_right_to_left_posts(cli, visit, scored, tmp_path):
 
 
 def test_training_pictures(visit, tmp_path):
-    metrics = moodgraph.load().manifest["metrics"] | {"labels": [MARKUP, *AWKWARD[:2]]}
+    metrics = measure(
+        np.arange(30) % 3, np.random.default_rng(0).dirichlet([1] * 3, 30), [MARKUP, *AWKWARD[:2]]
+    )
     check = {"loss": 0.9, "validation_loss": 1.0, "accuracy": 0.5, "macro_f1": 0.4}
     matrix = {"names": [MARKUP, "constructor"], "matrix": [[1, float("nan")], [-0.2, 1]]}
     details = {"explained_variance": [0.3, 0.1], "correlations_before": matrix, "correlations_after": matrix}
@@ -191,6 +194,7 @@ def test_training_pictures(visit, tmp_path):
     write_training_page(tmp_path / "page.html", models)
     page = visit(tmp_path / "page.html", charts=10)
     assert page.locator("h2").all_inner_texts() == [MARKUP, "svm"]
+    assert page.locator('[aria-label="Reliability diagram"] .mark-line > path').count() == 2 * (1 + 3)
     lines = page.locator('[aria-label="Learning curve: loss"] .mark-line > path')
     assert sorted(line.get_attribute("d").count(",") for line in lines.all()) == [2, 2, 3, 3]
 

@@ -246,4 +246,5 @@ def test_a_header_that_never_ends_closes_its_connection(sent, tasks_model, monke
             writer.close()
         return not state.connections
 
-    assert asyncio.run(closes())
+    with ThreadPoolExecutor() as pool:  # the browser's driver may be running a loop in this thread
+        assert pool.submit(asyncio.run, closes()).result()

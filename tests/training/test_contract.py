@@ -56,7 +56,11 @@ def test_learns_a_toy_set(run, toy):
 def test_shuffled_labels_score_at_chance(options, toy):
     texts, labels = toy(450)
     shuffled = np.random.default_rng(0).permutation(labels).tolist()
-    model = moodgraph.train(texts[:90], shuffled[:90], **options | {"epochs": 3})
+    model = moodgraph.train(
+        texts[:90],
+        shuffled[:90],
+        **options | ({} if options["method"] in ("logistic", "svm") else {"epochs": 3}),
+    )
     assert abs(accuracy(model, texts[90:], shuffled[90:]) - 1 / 3) < 0.09
 
 
@@ -104,7 +108,7 @@ def test_the_folder_gives_back_the_model_and_its_network(run, tmp_path):
     largest = np.array(loaded.labels)[scored[:-1].select("^p_.*$").to_numpy().argmax(axis=1)]
     assert scored["prediction"].to_list() == [*largest, None]
     assert np.isfinite(loaded.vectors(run.texts)).all()
-    assert json.loads((tmp_path / "model" / "model.json").read_bytes())["format_version"] == 1
+    assert json.loads((tmp_path / "model" / "model.json").read_bytes())["format_version"] == 2
 
     restored = network_logits(restore_network(loaded), loaded.features.encode(run.texts))
     assert np.abs(restored - loaded.logits(run.texts)).mean() < 0.03 * np.abs(restored).mean()

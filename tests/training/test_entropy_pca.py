@@ -81,11 +81,11 @@ def test_details_show_that_pca_removes_correlation(toy):
 
 @pytest.mark.parametrize("method", ["entropy-pca", "logistic", "svm", "mlp"])
 def test_posts_with_no_word_in_common_still_train(method):
-    model = moodgraph.train(["aa", "bb", "cc", "dd"], ["x", "x", "y", "y"], method, epochs=2)
+    model = moodgraph.train(["aa", "bb", "cc", "dd"], ["x", "x", "y", "y"], method)
     assert model.probabilities(["ee", "aa"]).sum(axis=1) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", ["components", "terms", "min_count"])
 def test_a_setting_of_zero_is_refused(toy, name):
-    with pytest.raises(moodgraph.InputError, match=f"{name} cannot be 0"):
+    with pytest.raises(moodgraph.InputError, match=f"`{name}` cannot be 0"):
         moodgraph.train(*toy(30), "entropy-pca", settings={name: 0})

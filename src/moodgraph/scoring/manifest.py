@@ -120,13 +120,3 @@ class Manifest(_Record, frozen=True, kw_only=True):
     def task(self, name: str, takes_target: bool = False) -> Task | None:
         found = (task for task in self.tasks if (task.name, task.takes_target) == (name, takes_target))
         return next(found, None)
-
-    def __getitem__(self, name: str) -> Any:
-        return msgspec.to_builtins(getattr(self, name))
-
-    def get(self, name: str, default: Any = None) -> Any:
-        found = self[name]
-        return {key: value for key, value in found.items() if value} if name == "about" else found
-
-    def __or__(self, other: dict[str, Any]) -> Any:
-        return msgspec.to_builtins(self) | other

@@ -210,9 +210,5 @@ def _task_ending_at(table: pl.DataFrame, columns: Sequence[str]) -> TaskColumns 
     return TaskColumns(name, labels, any_of, default=False)
 
 
-def result_names(labels: Sequence[str]) -> list[str]:
-    return ResultColumns((TaskColumns("", tuple(labels)),)).names
-
-
 def renaming_notices(moved: dict[str, str]) -> list[str]:
     return [f"The input column {old!r} is now {new!r}: a result has its name." for old, new in moved.items()]
