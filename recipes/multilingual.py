@@ -20,17 +20,17 @@ _COUNTED_POSTS = 250_000
 
 # The most posts from a set. Those of two classes cannot teach neutral, so they give fewer.
 POSTS = {
-    "three classes": 4_000,
-    "two classes": 1_200,
-    "umsab": 16_000,
-    "sentimix_hinglish": 12_000,
+    "three classes": 3_500,
+    "two classes": 1_000,
+    "umsab": 15_000,
+    "sentimix_hinglish": 10_000,
     "de_sb10k": 800,
     "zh_ewect_virus": 1_000,
     "sentimix_spanglish": 2_000,
     "no_norec": 2_000,
     "semeval": 3_000,
     "goemotions": 1_500,
-    "parallel": 300,
+    "parallel": 250,
 }
 _LONGEST = 320  # bytes, which follow the number of pieces better than characters do
 
