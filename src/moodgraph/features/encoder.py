@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from moodgraph.arrays import Batch, Ints
 from moodgraph.features.batching import windows
 from moodgraph.features.words import WINDOW, EncodedWords, WordFeatures
-from moodgraph.text.symbols import spoken
+from moodgraph.text.subwords import spoken
 from moodgraph.text.tokens import Tokens, by_character, tokenise
 
 _EMOJI_USES = 3

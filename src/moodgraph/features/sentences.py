@@ -11,7 +11,7 @@ import polars as pl
 from moodgraph.arrays import Batch, Ints
 from moodgraph.features.encoder import EncodedPieces, EncoderFeatures
 from moodgraph.text.normalise import LINK, MENTION, anonymise
-from moodgraph.text.symbols import spoken
+from moodgraph.text.subwords import spoken
 
 # Normalising turns these into plain quotes, so no post can hold them.
 _MARKED = "«{}»"
