@@ -34,11 +34,7 @@ EXPORT_POSTS = pl.Schema(
         "thread": pl.String(),
     }
 )
-_RELATIONS = {
-    "repost": "repost_of",
-    "reply": "reply_to",
-    "quote": "quote_of",
-}  # The first one gives the kind.
+_RELATIONS = {"repost": "repost_of", "reply": "reply_to", "quote": "quote_of"}
 _LANGUAGES = {
     "in": "id",
     "iw": "he",

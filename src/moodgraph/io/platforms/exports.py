@@ -39,7 +39,9 @@ class _Known(NamedTuple):
 
 
 def _read_all(inside: list[tuple[_Known | None, Any]]) -> Iterator[Item]:
-    for known, record in inside or [(None, None)]:
+    if not inside:
+        yield NOT_A_POST
+    for known, record in inside:
         yield from known.format.read(record) if known else [NOT_A_POST]
 
 

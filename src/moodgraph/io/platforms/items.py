@@ -18,7 +18,7 @@ class Ref(Struct, gc=False):
     account: Any = None
     handle: Any = None
     post: Any = None
-    scope: str = ""  # As in `Post`.
+    scope: Any = ""  # As in `Post`.
 
 
 class Post(Struct, gc=False):

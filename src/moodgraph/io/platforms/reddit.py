@@ -133,7 +133,7 @@ def _read_tree(root: Json) -> Iterator[Item]:
             yield _post(record, _is_comment(record))
         else:
             yield NOT_A_POST
-        below = record.get("replies") or record.get("comments")
+        below: Any = record.get("replies") or record.get("comments")
         if dig(below, "kind") == "Listing":
             waiting.append(below)
         elif type(below) is list:

@@ -70,7 +70,7 @@ def _mentions(given: Any) -> list[Ref]:
 def _is_chat(record: Json) -> bool:
     if type(messages := record.get("messages")) is not list:
         return False
-    first = messages[0] if messages else None
+    first: Any = messages[0] if messages else None
     return record.get("type") in _CHAT_TYPES or (
         dig(first, "type") in ("message", "service") and "date" in first and "id" in first
     )

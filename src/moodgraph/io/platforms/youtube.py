@@ -111,9 +111,9 @@ def _is_yt_dlp_comment(record: Json) -> bool:
 
 
 def _yt_dlp_comment(comment: Json, video: Json) -> Post:
-    fields = map(comment.get, ("author_id", "author", "timestamp", "like_count"))
+    channel, name, time, likes = map(comment.get, ("author_id", "author", "timestamp", "like_count"))
     parent = None if comment.get("parent") == "root" else comment.get("parent")
-    post = _comment(comment.get("id"), comment["text"] or "", *fields, parent=parent)
+    post = _comment(comment.get("id"), comment["text"] or "", channel, name, time, likes, parent)
     post.community, post.thread = video.get("channel_id"), video.get("id") or post.thread
     return post
 
