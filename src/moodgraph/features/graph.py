@@ -6,7 +6,6 @@ directly after it (HK, MK). All tags are joined both ways (HH, MM, HM).
 
 from collections.abc import Container, Sequence
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +48,10 @@ def kinds_of(words: Sequence[str], left_out: Container[str]) -> Ints:
         # A letter, number or symbol. What is not yet a character may be next year's emoji.
         column = pl.Series(list(text_of(firsts[others])))
         begun[others] = column.str.contains(r"[\pL\pN\p{So}\p{Cn}]").to_numpy()
-    kinds = (begun & ~np.fromiter(map(left_out.__contains__, words), bool, len(words))).astype(np.int8)
+    kinds: Ints = (begun & ~np.fromiter(map(left_out.__contains__, words), bool, len(words))).astype(np.int8)
     kinds[letters.hashtags()] = Kind.HASHTAG
     kinds[(firsts == ord("@")) & (letters.sizes > 1)] = Kind.MENTION
     return kinds
-
-
-@lru_cache(maxsize=1 << 16)
-def kind_of(word: str) -> Kind:
-    return Kind(kinds_of([word], graph_stop_words("en"))[0])
 
 
 def _latest(flags: Flags) -> Ints:

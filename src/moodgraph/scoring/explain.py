@@ -11,7 +11,6 @@ from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
 from moodgraph.labels import label_key
 from moodgraph.scoring.explanation import Explanation, direction
-from moodgraph.scoring.explanation import shaded_pieces as shaded_pieces
 from moodgraph.scoring.manifest import LANGUAGE, Task
 from moodgraph.scoring.model import Model
 from moodgraph.scoring.post_graph import post_graph

@@ -113,11 +113,6 @@ def spell_all(typed: Sequence[str]) -> list[str]:
     return _ELISION.sub("' ", _CLITIC.sub(" '", with_negators(_shortened(lines)))).split("\n")[1:-1]
 
 
-def spell(typed: str) -> list[str]:
-    """One token's words. `spell_all` is much quicker for many."""
-    return spell_all([typed])[0].split(" ")
-
-
 def tag_part(word: str) -> str | None:
-    """The plain word behind one that `spell` took out of a hashtag."""
+    """The plain word behind one that `spell_all` took out of a hashtag."""
     return word[2:] if word.startswith(TAG_PART) else None

@@ -131,7 +131,8 @@ class Vocabulary:
             rows, owners = rows[rows > 0], owners[rows > 0]
             best[owners] = rows
             np.minimum.at(best, owners, rows)
-        return best * (letters.sizes <= LONGEST_WORD)
+        best[letters.sizes > LONGEST_WORD] = 0
+        return best
 
     def mended(self, words: Sequence[str]) -> list[str]:
         """Each word, or for an unknown one such as "haappy" a known word that differs by doubled letters."""
@@ -147,6 +148,3 @@ class Vocabulary:
         changed, others = self._repairs(letters.picked(unknown), np.full(len(unknown), joined))
         _put(lines, unknown[changed], others)
         return lines
-
-    def mend(self, word: str) -> str:
-        return word if word in self.rows else self.mended([word])[0]
