@@ -22,7 +22,7 @@ def with_results():
 
 @pytest.fixture(scope="session")
 def table(with_results):
-    """1,000 posts. Brand a's 900 are 65% negative and b's 15%; the model calls many of them positive, unsurely."""
+    """Brand a's 900 posts are 65% negative and b's 100 are 15%. The model calls many positive, unsurely."""
     random = np.random.default_rng(0)
     truth = np.repeat(LABELS * 2, [585, 165, 150, 15, 35, 50])
     order = random.permutation(1000)

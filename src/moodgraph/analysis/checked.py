@@ -12,8 +12,7 @@ from moodgraph.analysis.coders import LabelColumns
 from moodgraph.analysis.predictions import Scoring, TaskLabels
 from moodgraph.analysis.repeats import text_keys
 from moodgraph.analysis.scored_posts import Checked, ScoredPosts, predicted_flags, scored_posts
-from moodgraph.analysis.sheets import DESIGN, Sheet
-from moodgraph.analysis.sheets import read_sheet as read_sheet
+from moodgraph.analysis.sheets import DESIGN, Sheet, read_sheet
 from moodgraph.arrays import Flags, Floats, Ints
 from moodgraph.errors import InputError
 from moodgraph.io import Notices, ReadOptions
@@ -79,7 +78,7 @@ def as_sample(lines: pl.DataFrame, rows: Ints, truth: Flags, notices: Notices) -
     notices.count("Checked posts with different labels, which are weighed equally", int(disputed.sum()))
     if skipped.any():
         notices.add(
-            f"{skipped.sum():,} rows between the sheet's labelled ones have no label. They could have any, so "
+            f"{skipped.sum():,} rows among the labelled ones have no label. They could have any, so "
             "the intervals are wider. Label them to narrow the intervals."
         )
     return Labelled(drawn["row"].to_numpy().astype(np.int64), outcomes, drawn["weight"].to_numpy(), skipped)
@@ -106,13 +105,13 @@ def _check_design(sheet: Sheet, lines: pl.DataFrame, scored: ScoredPosts) -> Non
     """A sample of all the posts is also a sample of any part of them, but not the other way round."""
     if len(hard := lines.filter(pl.col("uncertain").is_not_null())):
         raise InputError(
-            f"{hard['file'][0]} was drawn with --uncertain, so it is no random sample and cannot correct shares. "
-            "Use it for `moodgraph train`, and draw another without --uncertain."
+            f"{hard['file'][0]} was drawn with --uncertain, so it is no random sample and corrects no "
+            "shares. Use it for `moodgraph train`, and draw another without --uncertain."
         )
     has_target = TARGET in scored.posts.columns
     if (lines["noun"] == ("posts" if has_target else "pairs")).any():
         raise InputError(
-            f"The checked sheet was drawn {'without' if has_target else 'with'} a target, so its labels answer "
+            f"The sheet was drawn {'without' if has_target else 'with'} a target, so its labels answer "
             "another question. Give the same `target` or `target_column` here as to `moodgraph sample`."
         )
     if has_target and not sheet.identities[TARGET].count() and scored.posts[TARGET].n_unique() > 1:
@@ -172,7 +171,7 @@ def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None
     lines, given = sheet.drawn(cells)
     if (count := given["line"].n_unique()) < FEWEST_LABELS:
         raise InputError(
-            f"The checked sheet has {count} labelled posts for {scored.task}. Fill in its label column for at "
+            f"The checked sheet has {count} labelled posts for {scored.task}. Fill in the labels of at "
             f"least {FEWEST_LABELS}, and better a few hundred."
         )
     _check_design(sheet, lines, scored)
@@ -227,7 +226,7 @@ def checked_posts(
 
 
 def share_figures(scored: ScoredPosts) -> dict[str, Any]:
-    """`shares`, a row for each label; and for checked posts `checked`, how the predictions did on the sheet."""
+    """`shares`, a row for each label; and with a sheet `checked`, how the predictions did on it."""
     estimators = {"model": scored.counting}
     if scored.checked:
         alone = labels_alone(scored.checked.sample, scored.counting.clusters, not scored.any_of)

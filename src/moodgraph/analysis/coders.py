@@ -50,7 +50,7 @@ def _alike(columns: list[pl.Series]) -> list[str]:
 
 
 def label_columns(table: pl.DataFrame, named: LabelColumns = None, any_name: bool = False) -> list[str]:
-    """One column of labels, or one for each coder. With `any_name`, coders' columns may be told by content."""
+    """One column of labels, or one for each coder. With `any_name`, their content may tell them."""
     if named is not None:
         names = [named] if isinstance(named, str | int) else list(named)
         if len(names) == 1 and names[0] not in table.columns:
@@ -97,7 +97,11 @@ def label_cells(table: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
 
 
 def item_numbers(table: pl.DataFrame, texts: pl.Series | None, coders: pl.Series) -> pl.Series:
-    """Equal for the rows in which different `coders` labelled one post. Its mark, id and text tell the post."""
+    """Equal for the rows in which different `coders` labelled one post. Mark, id and text tell a post."""
+    if not (marks := read_marks(table)["mark"]).has_nulls() and marks.is_duplicated().any():
+        return (
+            marks.to_frame().with_row_index("row").select(item=pl.col("row").min().over("mark")).to_series()
+        )
     if coders.n_unique() < 2:
         return pl.int_range(len(table), dtype=pl.UInt32, eager=True).alias("item")
     identity = pl.DataFrame({"coder": coders, "post": 0})
@@ -106,9 +110,7 @@ def item_numbers(table: pl.DataFrame, texts: pl.Series | None, coders: pl.Series
         identity = identity.with_columns(id=cells)
     if texts is not None:
         identity = identity.with_columns(post=text_keys(texts)["key"])
-    if not (marks := read_marks(table)["mark"]).has_nulls() and marks.is_duplicated().any():
-        identity = pl.DataFrame({"coder": coders, "post": marks})
-    elif target := next((name for name in table.columns if plain(name) == "target"), None):
+    if target := next((name for name in table.columns if plain(name) == "target"), None):
         identity = identity.with_columns(target=as_strings(table[target]))
     # One coder's two rows with the same text are two posts.
     identity = identity.with_columns(copy=pl.int_range(pl.len()).over(identity.columns))

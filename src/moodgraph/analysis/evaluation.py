@@ -111,7 +111,7 @@ def _on_task(
     scored = posts[NOTE].is_null().to_numpy()[rows]
     if not (scored.any() and cells["filled"].any()):
         raise InputError(
-            f"No post has both a label and a prediction for {task.name}. Check `text_column` and `label_column`."
+            f"No post has a label and a prediction for {task.name}. Check `text_column` and `label_column`."
         )
     refuse_training_posts(model, posts["text"][np.unique(rows[scored])], notices)
     [table] = sheet.tables.values()
@@ -153,6 +153,8 @@ def _on_labelled(
     sheet: Sheet, texts: pl.Series, scoring: Scoring, notices: Notices
 ) -> tuple[list[dict[str, Any]], str]:
     [(name, table)] = sheet.tables.items()
+    if table.is_empty():
+        raise InputError("There is no post to measure. Check the file and any filters.")
     if (read_marks(table)["noun"] == "pairs").any() and not scoring.has_target:
         scoring = replace(scoring, target_column=TARGET)
     if sheet.marks["uncertain"].count():

@@ -1,4 +1,4 @@
-"""Each label's share within groups of posts, such as a column's values or periods, and which of them differ."""
+"""Each label's share within groups of posts, such as brands or periods, and which of them differ."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -73,7 +73,7 @@ def pair_differences(
     risk: float = 0.05,
     names: pl.Series | None = None,
 ) -> pl.DataFrame:
-    """`first`, `second`, `label`, `difference`, `low` and `high`, for each pair of the groups that have posts.
+    """`first`, `second`, `label`, `difference`, `low` and `high`, for each pair of groups with posts.
 
     The chance that any interval of a label misses is `risk`. Groups go by their `names`, or else by number.
     """
@@ -123,7 +123,7 @@ def largest_groups(members: pl.DataFrame, most: int) -> tuple[pl.Series, pl.Data
 
 
 def cross_groups(columns: Sequence[pl.Series], posts: int) -> tuple[pl.DataFrame, Ints, Ints]:
-    """The combinations of the columns' values that occur, in order; then the posts, in order, and their groups.
+    """The combinations of the columns' values that occur, sorted; then the posts and their groups.
 
     Texts are grouped as by `largest_groups`. Without columns, all the posts are in one group.
     """
@@ -201,7 +201,7 @@ def _cuts_across_authors(
 
 
 def period_shifts(scored: ScoredPosts, posts: Ints, periods: Ints, size: int) -> Rows:
-    """Where the predictions change beyond chance: the first `period` of the new level, and the `label` that moves.
+    """Where predictions change beyond chance: a new level's first `period`, and the `label` that moves.
 
     `before` and `after` are that label's shares, corrected if the posts are checked.
     """

@@ -69,7 +69,7 @@ def checksum(sheet: pl.DataFrame) -> str:
 
 
 def _is_as_written(path: Path) -> bool:
-    """Whether its cells still give the name of its draw, and no spreadsheet has saved colours or notes in it."""
+    """Whether its cells still give its draw's name, and no spreadsheet has saved colours or notes in it."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as book:
             tabs = [name for name in book.namelist() if name.startswith("xl/worksheets/")]

@@ -130,8 +130,8 @@ class Predictor:
             self._target_column = TARGET if stored.target else None
         elif scoring.model is None and not stored and find_column_named(first, "prediction"):
             raise InputError(
-                "These posts have a column of predictions from elsewhere. Name it with `prediction_column` to "
-                f"use it. {_AFRESH.replace('Give', 'Or give')}"
+                "These posts have predictions from elsewhere. Name their column with `prediction_column` to "
+                f"use them. {_AFRESH.replace('Give', 'Or give')}"
             )
         else:
             self.source, self.model = "model", as_model(scoring.model, scoring.has_target)

@@ -121,7 +121,7 @@ def _population(rows: pl.DataFrame, groups: list[str], needs_answer: bool, notic
     notices.leave_out(REPEATS, len(answered) - len(posts))
     if posts.is_empty():
         raise InputError(
-            "There is no post to draw, reposts aside. Check the file, `text_column`, any filters and any target."
+            "There is no post to draw, reposts aside. Check the file, `text_column`, filters and targets."
         )
     return posts
 

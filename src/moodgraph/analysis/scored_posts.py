@@ -130,7 +130,7 @@ def predicted_flags(posts: pl.DataFrame, labels: int) -> Flags:
 
 
 def author_clusters(authors: pl.Series) -> Ints | None:
-    """A number for each author, and one for each post without. None if nobody wrote twice, or one wrote all."""
+    """A number for each author, and for each post without. None if nobody wrote twice, or one wrote all."""
     names = pl.select(known_authors(pl.lit(authors))).to_series()
     numbers = names.hash().rank("dense").cast(pl.Int64)
     if numbers.n_unique() == 1 or numbers.filter(names.is_not_null()).is_unique().all():

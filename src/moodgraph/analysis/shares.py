@@ -160,7 +160,7 @@ def differences(
     label_map: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Any:
-    """Each label's share in one group less that in another, for every pair of the groups of `by` and `period`.
+    """Each label's share in one group less that in another, for all pairs of groups by `by` and `period`.
 
     The parameters are those of `shares`. The table has `first`, `second`, `label`, `difference`, `low` and
     `high`. A label's intervals hold together at 95%, so any pair whose interval leaves out 0 can be said to

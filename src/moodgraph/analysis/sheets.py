@@ -50,7 +50,7 @@ def each_table(given: Any) -> list[Any]:
 
 
 def _identities(table: pl.DataFrame, reading: ReadOptions) -> pl.DataFrame:
-    """What tells which post each row is. A sheet that was cut from the posts' file has that file's columns."""
+    """What tells which post each row is. A sheet cut from the posts' file has that file's columns."""
     own, nothing, found = without_results(table), pl.Series(dtype=pl.String).clear(len(table)), {}
     for role in "text", "id", "author", "created_at":
         named = getattr(reading, f"{role}_column")
@@ -140,7 +140,7 @@ class Sheet:
         if strange:
             lines = each.filter(pl.col("labels").is_in(strange))["line"]
             file, place = self.marks.select("file", "place").row(lines[0])
-            more = f", and {len(lines) - 1:,} more have {listed(strange, 8)}" * (len(lines) > 1)
+            more = f", and {len(lines) - 1:,} more have {listed(strange, 4)}" * (len(lines) > 1)
             raise InputError(
                 f"Row {place + 2} of {file} has the label {strange[0][:40]!r}{more}, but the labels are "
                 f"{listed(task.labels, 8)}. Mend that, or rename labels with `label_map`, as in "
@@ -149,7 +149,7 @@ class Sheet:
         return label_flags(given["labels"], task.labels)
 
     def drawn(self, labelled: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """From `labels`: the lines that make up the sample, with their marks and `weight`; and the labels given.
+        """From `labels`: the lines in the sample, with their marks and `weight`; and the labels given.
 
         A sheet is in random order, so whoever stops early still has a random sample. A row that was left
         blank before that stays in the sample, since it may have been passed over for what it says.

@@ -105,6 +105,7 @@ def sample(
     )
     columns = f"the column{'s' * (len(drawn.choices) > 1)} {', '.join(drawn.choices)}"
     typer.echo(
-        f"Drew {len(drawn.sheet):,} of {drawn.population:,} posts. Fill in {columns} from the top, then {use}.",
+        f"Drew {len(drawn.sheet):,} of {drawn.population:,} posts. "
+        f"Fill in {columns} from the top, then {use}.",
         err=True,
     )

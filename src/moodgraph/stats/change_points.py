@@ -32,7 +32,7 @@ def _evidence(counts: Floats) -> Floats:
 
 
 def _independent_counts(counts: Floats, freedom: int) -> Floats:
-    """Posts of one period are more alike than independent draws, so a busy period is worth less than its size.
+    """Posts of one period are more alike than independent draws, so a period is worth less than its size.
 
     The likeness is the least at which neighbouring periods no longer usually differ by more than chance.
     """

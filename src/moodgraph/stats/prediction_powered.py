@@ -30,7 +30,7 @@ class Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class Proportions:
-    """Arrays of [groups, labels]. `least` and `most` differ by the skipped posts, and have effective sizes."""
+    """Arrays of [groups, labels]. `least` and `most` differ by the skipped posts; each has its size."""
 
     value: Floats
     least: tuple[Floats, Floats]
@@ -73,7 +73,7 @@ class _Members:
         return _sums(self._groups, values * self._weights[:, None], self._size)
 
     def influence(self, values: Any) -> Floats:
-        """[cells, labels]: how far the group's mean moves when the cell is left out, scaled for `variance`."""
+        """[cells, labels]: how far the group's mean moves without the cell, scaled for `variance`."""
         deviations = (values - self.mean(values)[self._groups]) * self._weights[:, None]
         clusters = np.bincount(self._cell_groups, self._cell_weights > 0, self._size)[self._cell_groups]
         scale = _over(_over(clusters - 1, clusters), 1 - self._cell_weights)
@@ -148,7 +148,7 @@ class Estimator:
         return self.within(everyone, np.zeros_like(everyone), 1)
 
     def within(self, posts: Ints, groups: Ints, size: int) -> Proportions:
-        """Post `posts[i]` is in group `groups[i]`; a post may be in several. An empty group's value is NaN."""
+        """Post `posts[i]` is in group `groups[i]`; a post may be in several. An empty group gets NaN."""
         cells, cell_groups = np.arange(len(posts)), groups.astype(np.int64)
         if self.clusters is not None:
             pairs, cells = np.unique(self.clusters[posts] * np.int64(size) + cell_groups, return_inverse=True)

@@ -128,7 +128,7 @@ def _cells(
 
 
 def _labels(cells: pl.DataFrame, label_map: Mapping[str, str] | None, notices: Notices) -> pl.DataFrame:
-    """The cells that hold a label, with its `class` and its post's `item`. Several labels in a cell are one class."""
+    """The cells that hold a label, with `class` and `item`. Several labels in a cell are one class."""
     if notice := no_label_notice(cells["cell"], label_map):
         notices.add(notice)
     labels = clean_labels(cells["cell"], label_map)
@@ -138,9 +138,7 @@ def _labels(cells: pl.DataFrame, label_map: Mapping[str, str] | None, notices: N
     items = item_numbers(cells.select(MARKS, "id", TARGET), cells["text"], cells["coder"])
     given = cells.with_columns(item=items, label=labels).drop_nulls("label")
     if not 0 < given["label"].n_unique() <= MOST_CLASSES:
-        raise InputError(
-            f"There are {given['label'].n_unique():,} different labels. Name the columns of labels with `label_column`."
-        )
+        raise InputError(f"There are {given['label'].n_unique():,} different labels. Check `label_column`.")
     return given.with_columns(
         pl.col("item").rank("dense") - 1, (pl.col("label").rank("dense") - 1).alias("class")
     )
@@ -254,7 +252,7 @@ def audit(
         reading = ReadOptions.of(**options)
         if reading.filters() or reading.join is not None:
             raise InputError(
-                "An audit reads whole tables of labels. Leave out `since`, `until`, `match`, `where` and `join`."
+                "An audit reads whole tables. Leave out `since`, `until`, `match`, `where` and `join`."
             )
         tables = _tables(labelled, reading, notices)
         cells = pl.concat(
