@@ -65,6 +65,11 @@ def span(figures):
     return f"{figures.min():.1%} to {figures.max():.1%}"
 
 
+def summary(coverage, plain, width):
+    narrower = f"{1 - width.mean() / plain.mean():.1%} ({span(1 - width / plain)})"
+    return span(coverage), f"{plain.mean():.1%}", f"{width.mean():.1%}", narrower
+
+
 for stratified in True, False:
     trials = zip(*(trial(stratified) for _ in range(SHEETS)), strict=True)
     coverage, width, plain, together = (np.mean(figures, axis=0) for figures in trials)
@@ -74,12 +79,6 @@ for stratified in True, False:
     parts |= {"Each airline": list(range(count)), "All posts": [count]}
     print_table(
         ["Shares of", "Coverage", "Width, labels alone", "Width, corrected", "Narrower by"],
-        [
-            [name, span(coverage[rows]), *(f"{figures[rows].mean():.1%}" for figures in (plain, width))]
-            + [f"{1 - width[rows].mean() / plain[rows].mean():.1%} ({span(1 - width[rows] / plain[rows])})"]
-            for name, rows in parts.items()
-        ],
+        [[name, *summary(coverage[rows], plain[rows], width[rows])] for name, rows in parts.items()],
     )
-    print(
-        f"All {len(first)} differences of a label are covered together in {span(together)} of the sheets.\n"
-    )
+    print(f"A label's {len(first)} differences are all covered in {span(together)} of the sheets.\n")

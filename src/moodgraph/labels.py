@@ -14,6 +14,7 @@ from moodgraph.inputs import as_strings
 
 NO_LABEL_HOLDS = "none"  # where a post may have any number of labels
 _NO_LABEL = {"n/a", "na", "n.a", "#n/a", "<na>", "nan", "null", "?", "??", "???", ".", "-", "--", "–", "—"}
+_LIST_MARKS = r"""[\[\]]|\B['"]\b|\b['"]\B"""  # as in ['anger', 'fear']
 _BETWEEN_LABELS = r"[;,|]"
 
 
@@ -76,12 +77,12 @@ def no_label_notice(
 
 def joined_labels(labels: Any) -> pl.Series:
     """Labels as text. A list of labels becomes `anger;fear`, and an empty one `none`."""
-    if not isinstance(labels, pl.Series | str) and getattr(labels, "ndim", 1) == 1:
-        cells = [
-            ";".join(map(str, cell)) or NO_LABEL_HOLDS if np.ndim(cell) or isinstance(cell, set) else cell
+    if isinstance(labels, list | tuple) or getattr(labels, "ndim", None) == 1:
+        several = list | tuple | set | np.ndarray
+        labels = [
+            ";".join(map(str, cell)) or NO_LABEL_HOLDS if isinstance(cell, several) else cell
             for cell in labels
         ]
-        return as_strings(cells)
     if isinstance(labels, pl.Series) and labels.dtype == pl.List:
         return labels.cast(pl.List(pl.String)).list.join(";").replace("", NO_LABEL_HOLDS)
     return as_strings(labels)
@@ -93,7 +94,7 @@ def label_sets(labels: Any, label_map: Mapping[str, str] | None = None) -> pl.Se
     `none` means that no label holds. So does a blank, in a column that never says `none`.
     """
     cells = joined_labels(labels).rename("label")
-    parts = cells.str.replace_all(r"""[\[\]'"]""", "").str.replace_all(_BETWEEN_LABELS, ";").str.split(";")
+    parts = cells.str.replace_all(_LIST_MARKS, "").str.replace_all(_BETWEEN_LABELS, ";").str.split(";")
     parts = parts.to_frame().with_row_index("row").explode("label", empty_as_null=True, keep_nulls=True)
     parts = parts.with_columns(label=clean_labels(parts["label"], label_map), typed=is_filled(parts["label"]))
     label, is_none = pl.col("label"), pl.col("label").str.to_lowercase() == NO_LABEL_HOLDS

@@ -90,3 +90,26 @@ def test_a_model_is_not_checked_on_its_training_posts(toy):
         moodgraph.shares(posts, checked=moodgraph.sample(posts, 40).with_columns(label="truth"), model=model)
     sheet = moodgraph.sample(posts, 40, exclude=posts.head(60)).with_columns(label="truth")
     assert len(moodgraph.shares(posts, checked=sheet, model=model)) == 3
+
+
+def test_tasks_and_targets_from_the_sheet_to_the_figures(cli, tasks_folder, toy, tmp_path):
+    posts, scored, sheet = (tmp_path / name for name in ("posts.csv", "scored.csv", "sheet.csv"))
+    names = ["Acme", "Zeta", "Acme or Zeta", "nobody"]
+    pl.DataFrame({"text": [f"{names[row % 4]}: {text}" for row, text in enumerate(toy(80, 5)[0])]}).write_csv(
+        posts
+    )
+    asked = "-m", tasks_folder, "--tasks", "sentiment,emotion", "--target", "Acme", "--target", "Zeta"
+    assert (
+        cli("score", posts, "-o", scored, *asked).status
+        == cli("sample", posts, "-n", 40, "-o", sheet, *asked).status
+        == 0
+    )
+    answers = pl.read_csv(scored).select(
+        "text", "target", label="prediction", emotion=pl.col("emotion").replace("", None).fill_null("none")
+    )
+    pl.read_csv(sheet).drop("label", "emotion").join(answers, on=["text", "target"]).write_csv(sheet)
+    for arguments in (sheet, *asked), (posts, "--checked", sheet, *asked), (scored, "--checked", sheet):
+        run = cli("evaluate", *arguments, "--json")
+        assert run.status == 0, run.err
+        found = json.loads(run.out)
+        assert (found["posts"], found["accuracy"], found["tasks"]["emotion"]["accuracy"]) == (40, 1, 1)

@@ -89,7 +89,7 @@ def test_a_stratified_sample_covers_each_group_the_whole_and_the_differences():
 @pytest.mark.parametrize("checked", [0, 100])
 def test_an_accounts_many_posts_are_not_many_opinions(posts, checked):
     random, authors, covered = np.random.default_rng(0), np.repeat(np.arange(len(posts)), posts), []
-    for _ in range(150):
+    for _ in range(300):
         truth = np.eye(2)[(random.random(len(authors)) < random.beta(0.6, 1.4, len(posts))[authors]) * 1]
         sample = labelled(truth, random.choice(len(truth), checked, replace=False)) if checked else None
         found = [Estimator(truth, clusters, sample).overall().interval() for clusters in (authors, None)]

@@ -92,7 +92,7 @@ class _Members:
         clusters = _over(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
         size = _over(mean * (1 - mean), variance, clusters)
         # Few clusters tell their own variance badly, which Student's t would allow for.
-        cautious = size / (1 + _over(1.8, clusters - 1)) ** 2
+        cautious = size / (1 + _over(2.5, clusters - 1)) ** 2
         usual = _over(posts, 1 + (_over(posts, clusters) - 1) * likeness)
         return np.minimum(usual, np.maximum(cautious, np.minimum(size, clusters)))
 
