@@ -1,7 +1,7 @@
 """`moodgraph evaluate`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -35,11 +35,6 @@ def print_figures(figures: Figures) -> None:
     for place, table in enumerate(figures.tables()):
         print("\n" * bool(place) + f"{printable(table.title)}\n" * bool(table.title), end="")
         print_table(table.header, table.rows)
-
-
-def print_shares(shares: list[dict[str, Any]]) -> None:
-    table = evaluation.shares_table(shares)
-    print_table(table.header, table.rows)
 
 
 def _remarks(figures: evaluation.Evaluation, is_checked: bool) -> list[str]:
