@@ -142,7 +142,7 @@ def timed(command: Sequence[object]) -> tuple[Cost, float]:
 
 def reddit(folder: Path, jobs: list[str], megabytes: int, is_packed: bool) -> None:
     output = folder / "posts.csv"
-    options = {
+    options: dict[str, list[object]] = {
         "convert": ["convert"],
         "edges": ["convert", "--edges", folder / "edges.csv"],
         "score": ["score"],
