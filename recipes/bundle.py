@@ -184,5 +184,5 @@ class Bundler:
         return with_members(manifest, files, multilingual=member)
 
 
-def whole(accurate: Parts, partner: Parts) -> Model:
-    return Model(*with_members(*accurate, partner=partner))
+def whole(parts: Parts, **members: Parts) -> Model:
+    return Model(*with_members(*parts, **members))

@@ -1,71 +1,70 @@
 """What a bundled model's card says beyond any model's: sources, licences, test figures and limits."""
 
-import sys
 from pathlib import Path
 
-from corpus import SOURCES
-from teacher import ENCODER
-from word_vectors import ENCODER as VECTOR_ENCODER
+import polars as pl
 
+from benchmarks.common import markdown_table
+from benchmarks.models import accuracy, behaviour, tasks
 from moodgraph import Model
+from moodgraph.scoring.manifest import About
 
-sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
-from accuracy import accuracy_figures, accuracy_table
-from behaviour import behaviour_table
+DATA_FILES = Path(__file__).with_name("data_files.csv")
 
-_TEMPLATES = "| Model-written, model-labelled templates in `recipes/` | MIT |"
-_UNSEEN = (
-    "No test post, and no post that repeats one, was used in any way. Names of nationalities, religions and "
-    "orientations were swapped at random in the English training posts."
-)
-_DATA = {
-    "fast": f"""| Sentiment140 (Go, Bhayani and Huang), without its labels | not stated |
-| Unlabelled posts (emoji searches, US Congress, CrisisLex, climate, photo captions, Arabic) | mixed |
-| `{VECTOR_ENCODER}`, for word vectors, and tuned as a teacher of six languages | Apache-2.0 |
-| The word lists of `pyspellchecker` (counted on OpenSubtitles), for common words of those languages | MIT |
-| `{ENCODER}`, tuned as the English teacher | MIT |
-{_TEMPLATES}
-
-It was distilled in two rounds, and the counts above are of the second.
-Most of its training posts are model-labelled: English ones by the encoder of `accurate`, and the others by
-committees that learned each language's labelled posts. {_UNSEEN}""",
-    "accurate": f"""| `{ENCODER}`, the encoder before tuning | MIT |
-{_TEMPLATES}
-
-The encoder learned the English sets alone. `fast`, which has [its own card](../fast/README.md), answers every
-post first. Its answer stands for other languages, and where it is {{sure:.0%}} sure or more. Elsewhere the
-encoder's answer has up to {{share:.0%}} of the weight. {_UNSEEN}""",
+_ORIGINS = {
+    "fast": "It learned mostly from model-labelled posts: the answers of the two encoders of `accurate`, blended "
+    "with people's labels where a post has them. Its word vectors started from those encoders too.",
+    "accurate": "Its English encoder is `intfloat/e5-small-v2` (MIT), tuned on people's labels and then on posts that "
+    "a tuned `FacebookAI/roberta-base` (MIT) had labelled. Other languages go to "
+    "`sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2` (Apache-2.0), tuned on their labelled posts and "
+    "on translated sentences. Both learned their post vectors from `sentence-transformers/all-MiniLM-L6-v2` "
+    "(Apache-2.0). The answers of [`fast`](../fast/README.md) are blended in.",
 }
+_DATA = (
+    "It also learned model-written, model-labelled posts for slang, plain facts and named groups, and names of "
+    "groups were swapped at random in the model-labelled posts. A post that has the letters of a test post, or "
+    "shares half its runs of three words with one, was used in no way. Each public set below keeps its credit to "
+    "the people who labelled it, and `recipes/data_files.csv` lists the files."
+)
+_LIMITS = """- Sentiment is not stance: a post can be angry in favour of something.
+- Sentiment misses most sarcasm, and many complaints that use no word of feeling.
+- Emotion, toxicity and irony are answered for English posts only.
+- Irony and hate were calibrated on sets in which they are common, so among everyday posts many that are
+  flagged will be false alarms. `offensive` follows its source, which counts most swearing.
+- Its sentiment favours no class, so counts of its predictions are biased where one class is much the commonest.
+- In a language whose set has no neutral posts, nothing shows how well it tells neutral from the rest.
+- It is fit for describing many posts, and not for decisions about a person or for moderation.
+- Several sources state no licence, and some may be for research only. It holds words and weights, and no post."""
 
-_LIMITS = """- It judges the feeling of a whole post: not its stance, and not the feeling towards one target.
-- It misses most sarcasm, and many complaints that use no word of feeling.
-- It knows Arabic, English, French, German, Italian, Portuguese, Spanish, Hindi in Latin letters, and
-  Hindi or Spanish mixed with English. Most of its labelled posts are English, and from before 2019.
-- It refuses other scripts and most posts in other languages. A post of a few words can slip through.
-- It favours no class, so counts of its predictions are biased where one class is much the commonest.
-- It is fit for describing many posts, and not for decisions about a person.
-- Several sources state no licence. It holds words and weights, and no handle, link or post."""
 
-
-def describe(model: Model, name: str, data: Path) -> None:
-    """Measure the finished model on the test sets, and put that into its description."""
-    figures, handover = accuracy_figures(model, data), model.manifest.get("handover")
-    semeval = figures["SemEval-2017"]
-    sources = "\n".join(f"| {source.credit} | {source.licence} |" for source in SOURCES)
-    rest = (
-        _DATA[name].format(sure=handover["fading"][1], share=handover["share"]) if handover else _DATA[name]
+def _sources() -> str:
+    files = pl.read_csv(DATA_FILES).filter(use="learn")
+    grouped = files.unique("source", keep="first", maintain_order=True).group_by(
+        "licence", maintain_order=True
     )
-    model.manifest["about"] = {
-        "name": name,
-        "accuracy": f"On the SemEval-2017 test set of English tweets, it is right "
-        f"{semeval['accuracy']:.0%} of the time, with a macro recall of {semeval['macro_recall']:.0%}.",
-        "sections": {
-            "Data": f"| Source; who labelled it | Licence |\n| --- | --- |\n{sources}\n{rest}",
-            "Test sets": "By `benchmarks/models/accuracy.py`. An unscored post counts as neutral.\n\n"
-            + accuracy_table(figures),
-            "Behaviour": "By `benchmarks/models/behaviour.py`, on templates. The training templates "
-            "cover the same skills in other sentences, and share many single words with them.\n\n"
-            + behaviour_table(model),
-            "Limits": _LIMITS,
-        },
+    return markdown_table(["Licence", "Sources"], grouped.agg(pl.col("source").str.join("; ")).rows())
+
+
+def about(model: Model, name: str, data: Path) -> About:
+    """Measure the finished model on the test sets."""
+    english = {title: accuracy.figures(model, posts) for title, posts in accuracy.english_sets(data).items()}
+    semeval = english["SemEval-2017"]
+    sections = {
+        "Data": f"{_ORIGINS[name]}\n\n{_DATA}\n\n{_sources()}",
+        "Sentiment in English": "By `benchmarks/models/accuracy.py`. An unscored post counts as neutral.\n\n"
+        + accuracy.english_table(english),
+        "Sentiment by language": accuracy.language_table(model, data),
+        "Emotion, toxicity and irony": f"By `benchmarks/models/tasks.py`.\n\n{tasks.task_table(model, data)}\n\n{tasks.hatecheck_table(model, data)}",
+        "Feeling toward a target": tasks.target_table(model, data) if tasks.takes_target(model) else "",
+        "Behaviour": "By `benchmarks/models/behaviour.py`, on model-written suites that share no key word or "
+        "frame with the training templates, and that guided no choice.\n\n"
+        + behaviour.behaviour_table(model),
+        "Limits": _LIMITS,
     }
+    sentence = (
+        f"On the SemEval-2017 test set of English tweets, it is right {semeval['accuracy']:.0%} of the time, "
+        f"with a macro recall of {semeval['macro_recall']:.0%}."
+    )
+    return About(
+        name=name, accuracy=sentence, sections={title: text for title, text in sections.items() if text}
+    )
