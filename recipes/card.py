@@ -12,29 +12,30 @@ from moodgraph.scoring.manifest import About
 DATA_FILES = Path(__file__).with_name("data_files.csv")
 
 _ORIGINS = {
-    "fast": "It learned mostly from model-labelled posts: the answers of the two encoders of `accurate`, blended "
-    "with people's labels where a post has them. Its word vectors started from those encoders too.",
-    "accurate": "Its English encoder is `intfloat/e5-small-v2` (MIT), tuned on people's labels and then on posts that "
-    "a tuned `FacebookAI/roberta-base` (MIT) had labelled. Other languages go to "
-    "`sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2` (Apache-2.0), tuned on their labelled posts and "
-    "on translated sentences. Both learned their post vectors from `sentence-transformers/all-MiniLM-L6-v2` "
-    "(Apache-2.0). The answers of [`fast`](../fast/README.md) are blended in.",
+    "fast": """It learned mostly from model-labelled posts: the answers of the encoders of `accurate` and of
+their teacher, blended with people's labels where a post has them. Its word vectors started from those
+encoders too, and common words of nine languages came from `pyspellchecker` (MIT).""",
+    "accurate": """Its English encoder is `intfloat/e5-small-v2` (MIT), tuned on people's labels and then
+on posts that a tuned `FacebookAI/roberta-base` (MIT) had labelled. Other languages go to
+`sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2` (Apache-2.0), tuned on their labelled posts and
+on translated sentences. Both learned their post vectors from `sentence-transformers/all-MiniLM-L6-v2`
+(Apache-2.0). The answers of [`fast`](../fast/README.md) are blended in.""",
 }
-_DATA = (
-    "It also learned model-written, model-labelled posts for slang, plain facts and named groups, and names of "
-    "groups were swapped at random in the model-labelled posts. A post that has the letters of a test post, or "
-    "shares half its runs of three words with one, was used in no way. Each public set below keeps its credit to "
-    "the people who labelled it, and `recipes/data_files.csv` lists the files."
-)
+_DATA = """It also learned model-written, model-labelled posts for slang, plain facts and named groups, and
+names of groups were swapped at random in model-labelled English posts. A post that has the letters of a test
+post, or shares half its runs of three words with one, was left out. Each public set below keeps its credit to
+the people who labelled it, and `recipes/data_files.csv` lists the files."""
 _LIMITS = """- Sentiment is not stance: a post can be angry in favour of something.
 - Sentiment misses most sarcasm, and many complaints that use no word of feeling.
 - Emotion, toxicity and irony are answered for English posts only.
 - Irony and hate were calibrated on sets in which they are common, so among everyday posts many that are
   flagged will be false alarms. `offensive` follows its source, which counts most swearing.
-- Its sentiment favours no class, so counts of its predictions are biased where one class is much the commonest.
+- Its sentiment favours no class, so counts of its predictions are biased where one class is much the
+  commonest.
 - In a language whose set has no neutral posts, nothing shows how well it tells neutral from the rest.
 - It is fit for describing many posts, and not for decisions about a person or for moderation.
-- Several sources state no licence, and some may be for research only. It holds words and weights, and no post."""
+- Several sources state no licence, and some may be for research only. The model holds words and weights,
+  and no post."""
 
 
 def _sources() -> str:
@@ -54,7 +55,8 @@ def about(model: Model, name: str, data: Path) -> About:
         "Sentiment in English": "By `benchmarks/models/accuracy.py`. An unscored post counts as neutral.\n\n"
         + accuracy.english_table(english),
         "Sentiment by language": accuracy.language_table(model, data),
-        "Emotion, toxicity and irony": f"By `benchmarks/models/tasks.py`.\n\n{tasks.task_table(model, data)}\n\n{tasks.hatecheck_table(model, data)}",
+        "Emotion, toxicity and irony": "By `benchmarks/models/tasks.py`.\n\n"
+        + f"{tasks.task_table(model, data)}\n\n{tasks.hatecheck_table(model, data)}",
         "Feeling toward a target": tasks.target_table(model, data) if tasks.takes_target(model) else "",
         "Behaviour": "By `benchmarks/models/behaviour.py`, on model-written suites that share no key word or "
         "frame with the training templates, and that guided no choice.\n\n"
