@@ -3,6 +3,7 @@
 python -m benchmarks.report.speed [POSTS...]
 """
 
+import os
 import sys
 import tempfile
 from datetime import datetime
@@ -14,7 +15,7 @@ from benchmarks.common import MOODGRAPH, data_folder, print_table, process_cost
 
 
 def write_posts(count, path):
-    """Real texts, up to half with the hashtags and emoji of recent years. Times and topics are made up."""
+    """Real texts, up to half with the hashtags and emoji of recent years. The other columns are made up."""
     folder = data_folder() / "posts"
     recent = (
         pl.scan_parquet(folder / "unlabelled.parquet")
@@ -31,28 +32,35 @@ def write_posts(count, path):
     )
     row = pl.row_index().cast(pl.Int64)
     pl.concat([recent, older]).sample(fraction=1, shuffle=True, seed=0).with_columns(
-        id=row + 10**18, created_at=datetime(2024, 1, 1) + pl.duration(seconds=row * 30), topic=row % 12
+        id=row + 10**18,
+        created_at=datetime(2024, 1, 1) + pl.duration(seconds=row * 30),
+        brand=row % 12,
+        author=pl.format("user{}", row.hash() % (count // 4)),
     ).write_csv(path)
 
 
-rows = []
-for count in map(int, sys.argv[1:] or [100_000, 1_000_000]):
-    with tempfile.TemporaryDirectory() as folder:
-        posts, scored, page = (Path(folder, name) for name in ("posts.csv", "scored.csv", "report.html"))
-        write_posts(count, posts)
-        scoring = process_cost([*MOODGRAPH, "score", posts, "-o", scored])
-        fresh, stored = (
-            process_cost([*MOODGRAPH, "report", source, "--by", "topic", "-o", page])
-            for source in (posts, scored)
-        )
-        rows.append(
-            [
-                f"{count:,}",
-                *(f"{cost.seconds:.1f} s" for cost in (scoring, fresh)),
-                f"{fresh.seconds / scoring.seconds:.2f}×",
-                f"{stored.seconds:.1f} s",
-                f"{fresh.peak_mb:,.0f} MB",
-                f"{page.stat().st_size / 1e6:.2f} MB",
-            ]
-        )
-print_table(["Posts", "`score`", "`report`", "Ratio", "`report`, scored file", "Peak memory", "Page"], rows)
+def measured(*arguments):
+    """The cost of a command, and its processor time."""
+    before = os.times()
+    cost, after = process_cost([*MOODGRAPH, *arguments]), os.times()
+    return cost, after.children_user + after.children_system - before.children_user - before.children_system
+
+
+if __name__ == "__main__":
+    rows = []
+    for count in map(int, sys.argv[1:] or [100_000, 1_000_000]):
+        with tempfile.TemporaryDirectory() as folder:
+            posts, scored, page = (Path(folder, name) for name in ("posts.csv", "scored.csv", "report.html"))
+            write_posts(count, posts)
+            scoring, scoring_work = measured("score", posts, "-o", scored)
+            report, report_work = measured("report", posts, "--by", "brand", "-o", page)
+            rows.append(
+                [
+                    f"{count:,}",
+                    f"{scoring.seconds:.1f} s, {report.seconds:.1f} s ({report.seconds / scoring.seconds:.2f}×)",
+                    f"{scoring_work:.1f} s, {report_work:.1f} s ({report_work / scoring_work:.2f}×)",
+                    f"{report.peak_mb:,.0f} MB",
+                    f"{page.stat().st_size / 1e6:.2f} MB",
+                ]
+            )
+    print_table(["Posts", "Time of `score`, `report`", "Processor time", "Peak memory", "Page"], rows)

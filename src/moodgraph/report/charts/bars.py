@@ -56,7 +56,7 @@ def shares_chart(shares: Rows, colours: Colours, field: str, total: int | None =
             color=INK,
         ),
         names=[share["label"] for share in shares],
-    )
+    ) | {"padding": {"left": 5, "top": 5, "bottom": 5, "right": 20}}
 
 
 def stacked_shares(groups: Rows, colours: Colours, widest_name: int = 220) -> Spec:
@@ -167,7 +167,7 @@ def _columns(count: int, in_order: bool) -> Spec:
         roomy = f"span > {110 * count + 200}"
         axis |= {"orient": "top", "labelLimit": 110, "labelBaseline": "bottom"}
         axis |= {
-            "labelAngle": {"expr": f"{roomy} ? 0 : 290"},
+            "labelAngle": {"expr": f"{roomy} ? 0 : 270"},
             "labelAlign": {"expr": f"{roomy} ? 'center' : 'left'"},
         }
     return {
