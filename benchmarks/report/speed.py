@@ -54,10 +54,11 @@ if __name__ == "__main__":
             write_posts(count, posts)
             scoring, scoring_work = measured("score", posts, "-o", scored)
             report, report_work = measured("report", posts, "--by", "brand", "-o", page)
+            slower = report.seconds / scoring.seconds
             rows.append(
                 [
                     f"{count:,}",
-                    f"{scoring.seconds:.1f} s, {report.seconds:.1f} s ({report.seconds / scoring.seconds:.2f}×)",
+                    f"{scoring.seconds:.1f} s, {report.seconds:.1f} s ({slower:.2f}×)",
                     f"{scoring_work:.1f} s, {report_work:.1f} s ({report_work / scoring_work:.2f}×)",
                     f"{report.peak_mb:,.0f} MB",
                     f"{page.stat().st_size / 1e6:.2f} MB",
