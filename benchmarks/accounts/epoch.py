@@ -32,8 +32,8 @@ def plain_epoch(inputs, known, vector_length):
     decoder = nn.Sequential(nn.Linear(WIDTH, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, dense.shape[1]))
     layers = [GATConv(WIDTH, WIDTH, add_self_loops=False, edge_dim=1, bias=False) for _ in range(2)]
     head = nn.Sequential(nn.Dropout(0.25), nn.Linear(3 * WIDTH, known.classes))
-    free = [torch.zeros(shape) for shape in [(2, strengths.shape[1]), (size, WIDTH), (known.classes, WIDTH)]]
-    mixes, account_vectors, label_vectors = (tensor.requires_grad_() for tensor in free)
+    free = [torch.zeros(shape) for shape in [(2, strengths.shape[1]), (known.classes, WIDTH)]]
+    mixes, label_vectors = (tensor.requires_grad_() for tensor in free)
     parameters = [*nn.ModuleList([encoder, decoder, *layers, head]).parameters(), *free]
     optimiser = torch.optim.Adam(parameters, lr=0.01, weight_decay=3e-4, fused=True)
     rows, truth = torch.tensor(known.rows).long(), torch.tensor(known.truth).long()
@@ -43,9 +43,7 @@ def plain_epoch(inputs, known, vector_length):
         asked, shown = torch.randperm(len(rows)).tensor_split([round(0.35 * len(rows))])
         embeddings = encoder(dense)
         text = functional.pad(functional.dropout1d(embeddings, 0.3), (0, 0, 0, size - len(dense)))
-        state = text.index_add(0, rows[shown], label_vectors[truth[shown]]) + functional.dropout1d(
-            account_vectors
-        )
+        state = text.index_add(0, rows[shown], label_vectors[truth[shown]])
         parts = [functional.elu(text[rows[asked]])]
         for layer, mix in zip(layers, mixes, strict=True):
             state = functional.elu(layer(state, edges, (strengths @ mix.softmax(0)).log()[:, None]))

@@ -19,22 +19,28 @@ SWEEPS = {
     "word_model": list(WORD_MODELS),
 }
 FORMS = {
-    "default": Settings(),
-    **{f"--without {name}": Settings(without=(name,)) for name in DEPARTURES},
-    "--paper": Settings(paper=True),
-    **{f"--representation {name}": Settings(representation=name) for name in ("counts", "mean")},
+    "default": (Settings(), 0.8),
+    **{
+        f"--without {name}": (Settings(without=(name,)), 0.8)
+        for name in DEPARTURES
+        if name != "account-vectors"
+    },
+    "--paper": (Settings(paper=True), 0.8),
+    **{f"--representation {name}": (Settings(representation=name), 0.8) for name in ("counts", "mean")},
+    "default, 5% of the labels": (Settings(), 0.05),
+    "--without account-vectors, 5% of the labels": (Settings(without=("account-vectors",)), 0.05),
 }
 
 
 @cache
-def _score(name, settings, seed):
-    return mean_macro_f1(name, "agn-tsa", settings, [seed])
+def _score(name, settings, seed, share):
+    return mean_macro_f1(name, "agn-tsa", settings, [seed], share)
 
 
-def score(name, settings, all_seeds=False):
-    """The two small sets are noisy and cheap, so they always get three seeds."""
-    seeds = range(3 if all_seeds or not name.startswith("twiusd") else 1)
-    return sum(_score(name, settings, seed) for seed in seeds) / len(seeds)
+def score(name, settings, share=0.8):
+    """The two small sets are noisy and cheap, so they get three seeds."""
+    seeds = range(1 if name.startswith("twiusd") else 3)
+    return sum(_score(name, settings, seed, share) for seed in seeds) / len(seeds)
 
 
 def panel(setting, rows):
@@ -54,7 +60,7 @@ def main():
     for setting, values in SWEEPS.items():
         names = SETS if setting == "words" else SETS[1:3]
         for value in values:
-            scores = {name: score(name, Settings(**{setting: value}), setting == "words") for name in names}
+            scores = {name: score(name, Settings(**{setting: value})) for name in names}
             rows += [
                 {"set": name, "setting": setting, "value": value, "score": scores[name]} for name in names
             ]
@@ -62,7 +68,7 @@ def main():
                 [setting, value, *(f"{scores[name]:.1f}" if name in scores else "" for name in SETS)]
             )
     print_table(["Setting", "Value", *SETS], table)
-    forms = {form: [score(name, settings) for name in SETS[1:]] for form, settings in FORMS.items()}
+    forms = {form: [score(name, *run) for name in SETS[1:]] for form, run in FORMS.items()}
     print_table(
         ["Form", *SETS[1:], "Mean"],
         [[form, *(f"{one:.1f}" for one in [*row, sum(row) / len(row)])] for form, row in forms.items()],

@@ -70,8 +70,8 @@ def test_only_the_default_form_sees_through_accounts_without_posts(build_town):
     assert (default > 0.9, paper < 0.7) == (True, True)
 
 
-def test_each_departure_and_representation_changes_the_result_and_paper_is_without_all(town):
-    dataset = town.dataset()
+def test_each_departure_and_representation_changes_the_result_and_paper_is_without_all(build_town):
+    dataset = build_town(size=60, labelled=12).dataset()
 
     def logits(**changes):
         return agn_tsa(dataset.graph, Settings(**changes))(dataset.targets[0].known).logits.tobytes()

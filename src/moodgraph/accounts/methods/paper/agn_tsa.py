@@ -19,7 +19,8 @@ _EPOCHS = 50
 _AVERAGED_EPOCHS = range(25, _EPOCHS + 1, 5)
 _HIDDEN_LABELS = 0.35
 _DECAY = 3e-4
-_VECTOR_DECAY = 2.5e-5  # for each label: the more labels neighbours can pass on, the less the vectors add
+# Where more of the accounts are labelled, the labels say what the account vectors would, with less noise.
+_MOST_LABELLED_FOR_VECTORS = 0.25
 
 
 def _links(relations: list[Sparse], size: int) -> tuple[SparseMatrix, SparseMatrix]:
@@ -38,23 +39,23 @@ class Training:
 
     def __init__(self, inputs: Inputs, known: Labelled, settings: Settings) -> None:
         self.settings, self.frequencies = settings, inputs.frequencies
+        few_labels = len(known) < _MOST_LABELLED_FOR_VECTORS * inputs.frequencies.height
         self.network = network = AgnTsa(
             inputs,
             known.classes,
             settings.embedding_length,
             layers=1 + settings.has("second-layer"),
-            account_vectors=settings.has("account-vectors"),
+            account_vectors=few_labels and settings.has("account-vectors"),
             own_text=settings.has("own-text"),
         )
         self.rows, self.truth = torch.tensor(known.rows).long(), torch.tensor(known.truth).long()
         self.labels = torch.from_numpy(known.one_hot())
         self.class_weights = torch.tensor(np.maximum(known.counts(), 1) ** -settings.balance).float()
         mixes = [layer.relation_logits for layer in network.attention]
-        apart = {*map(id, mixes), id(network.account_vectors)}
+        weights = [weight for name, weight in network.named_parameters() if "relation" not in name]
         # Adam moves a parameter by about its rate, and the mixes have further to go than any weight.
         groups: list[dict[str, Any]] = [
-            {"params": [p for p in network.parameters() if id(p) not in apart], "weight_decay": _DECAY},
-            {"params": [network.account_vectors], "weight_decay": _VECTOR_DECAY * len(known)},
+            {"params": weights, "weight_decay": _DECAY},
             {"params": mixes, "lr": 0.15},
         ]
         self.optimiser = torch.optim.Adam(groups, lr=0.01, fused=True)
