@@ -64,8 +64,11 @@ class Runtime:
 
         def work_out(words: list[str]) -> Floats:
             pieces = word_list.pieces_of(words)
-            blocks = (pieces[start : start + _BATCH_WORDS] for start in range(0, len(pieces), _BATCH_WORDS))
-            return np.concatenate([table.run(None, {"pieces": block})[0] for block in blocks])
+            vectors = np.empty((len(words), table.get_outputs()[0].shape[1]), np.float32)
+            for start in range(0, len(words), _BATCH_WORDS):
+                block = slice(start, start + _BATCH_WORDS)
+                vectors[block] = table.run(None, {"pieces": pieces[block]})[0]
+            return vectors
 
         return remembered.of(word_list.words, work_out)
 
