@@ -78,7 +78,7 @@ def no_label_notice(
 def joined_labels(labels: Any) -> pl.Series:
     """Labels as text. A list of labels becomes `anger;fear`, and an empty one `none`."""
     if isinstance(labels, list | tuple) or getattr(labels, "ndim", None) == 1:
-        several = list | tuple | set | np.ndarray
+        several = list, tuple, set, np.ndarray
         labels = [
             ";".join(map(str, cell)) or NO_LABEL_HOLDS if isinstance(cell, several) else cell
             for cell in labels
@@ -94,8 +94,8 @@ def label_sets(labels: Any, label_map: Mapping[str, str] | None = None) -> pl.Se
     `none` means that no label holds. So does a blank, in a column that never says `none`.
     """
     cells = joined_labels(labels).rename("label")
-    parts = cells.str.replace_all(_LIST_MARKS, "").str.replace_all(_BETWEEN_LABELS, ";").str.split(";")
-    parts = parts.to_frame().with_row_index("row").explode("label", empty_as_null=True, keep_nulls=True)
+    split = cells.str.replace_all(_LIST_MARKS, "").str.replace_all(_BETWEEN_LABELS, ";").str.split(";")
+    parts = split.to_frame().with_row_index("row").explode("label", empty_as_null=True, keep_nulls=True)
     parts = parts.with_columns(label=clean_labels(parts["label"], label_map), typed=is_filled(parts["label"]))
     label, is_none = pl.col("label"), pl.col("label").str.to_lowercase() == NO_LABEL_HOLDS
     sets = parts.group_by("row", maintain_order=True).agg(

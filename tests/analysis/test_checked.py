@@ -68,6 +68,12 @@ def test_groups_and_the_whole_from_a_stratified_sheet(table):
     assert moodgraph.evaluate(table, checked=sheet)["accuracy"] == pytest.approx(0.76, abs=0.09)
 
 
+def test_a_stratified_sheet_that_lost_its_marks(table):
+    sheet = labelled(table, 160, by="brand")
+    marked, bare = (moodgraph.shares(table, "brand", each) for each in (sheet, sheet.select("text", "label")))
+    assert bare.equals(marked)
+
+
 def test_sheets_of_different_designs_add_up(table):
     first = labelled(table, 100, by="brand")
     [(_, *one)], [(_, *both)] = (

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from moodgraph.analysis.coders import LabelColumns
+from moodgraph.analysis.groups import cross_groups
 from moodgraph.analysis.predictions import Scoring, TaskLabels
 from moodgraph.analysis.repeats import text_keys
-from moodgraph.analysis.scored_posts import Checked, ScoredPosts, predicted_flags, scored_posts
+from moodgraph.analysis.scored_posts import Checked, ScoredPosts, kept_name, predicted_flags, scored_posts
 from moodgraph.analysis.sheets import DESIGN, Sheet, read_sheet
 from moodgraph.arrays import Flags, Floats, Ints
 from moodgraph.errors import InputError
@@ -137,6 +138,29 @@ def _check_found(lines: pl.DataFrame, labelled: int, part: float) -> None:
         )
 
 
+def _weighed_by_groups(sample: Labelled, posts: pl.DataFrame, notices: Notices) -> Labelled:
+    """A sheet without marks whose groups are far from their sizes among the posts was drawn by group."""
+    for cells in posts:
+        if not cells.name.startswith(kept_name("")) or cells.dtype.is_nested():
+            continue
+        _, _, groups = cross_groups([cells], len(posts))
+        sizes, drawn = np.bincount(groups), groups[sample.rows]
+        counts, expected = np.bincount(drawn, minlength=len(sizes)), len(drawn) * sizes / len(posts)
+        if (
+            abs(counts - expected) > _STANDARD_ERRORS * np.sqrt(expected * (1 - sizes / len(posts))) + 3
+        ).any():
+            name = cells.name.removeprefix(kept_name(""))
+            if not counts.all():
+                raise InputError(
+                    f"The sheet lacks some groups of {name!r}, so it is no random sample. {_DRAW_AGAIN}"
+                )
+            notices.add(
+                f"The sheet is taken to be drawn within each {name}, and weighed by the groups' sizes."
+            )
+            return sample._replace(weights=(sizes / counts)[drawn])
+    return sample
+
+
 def _check_random(sample: Labelled, probabilities: Floats) -> None:
     # The confidence shows an uncertain sample that has lost its mark; the probabilities, a hand-picked one.
     traits, weights = (
@@ -185,6 +209,7 @@ def with_sheet(scored: ScoredPosts, sheet: Sheet | None, notices: Notices | None
     truth, found = truth[rows.is_not_null().to_numpy()], rows.drop_nulls().to_numpy().astype(np.int64)
     _check_found(lines, len(np.unique(found)), part)
     sample = as_sample(lines.drop_nulls("row"), found, truth, notices)
+    sample = sample if covered else _weighed_by_groups(sample, posts, notices)
     _check_random(sample, scored.probabilities)
     refuse_training_posts(scored.scored_by, posts["text"][np.unique(found)], notices)
 

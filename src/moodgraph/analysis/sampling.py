@@ -203,12 +203,8 @@ def draw_sample(
     stream = stream_posts(posts, earlier.reading_for(posts) if earlier else reading, notices)
     first, frames = peek(posts_with_progress(stream, verbose))
     stored = stored_results(first)
-    is_reusable = (
-        stored is not None
-        and scoring.model is None
-        and scoring.tasks is None
-        and (stored.target or not scoring.has_target)
-    )
+    asks_more = scoring.has_target or scoring.tasks is not None
+    is_reusable = stored is not None and scoring.model is None and (stored.target or not asks_more)
     needs_answer = (
         uncertain or scoring.prediction_column is not None or bool(is_reusable and stored and stored.target)
     )

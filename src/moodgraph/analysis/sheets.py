@@ -154,7 +154,7 @@ class Sheet:
         A sheet is in random order, so whoever stops early still has a random sample. A row that was left
         blank before that stays in the sample, since it may have been passed over for what it says.
         """
-        run = [pl.coalesce("draw", "file"), "stratum"]
+        run = [pl.coalesce("draw", "file"), pl.col("stratum")]
         cells = labelled.join(self.marks, on="line", maintain_order="left").with_columns(
             position=pl.coalesce("serial", "place"), unit=pl.coalesce("mark", pl.col("line").cast(pl.String))
         )

@@ -27,8 +27,8 @@ def _beyond_chance(weights: Floats, observed: Floats, by_chance: Floats, expecte
     # An item with a rare label raises both kinds of disagreement, so their ratio is steadier than either.
     influence = observed - rate - 2 * rate / expected * (by_chance - weights @ by_chance)
     gain = variance_gain(rate, size, rate * (1 - rate), weights @ influence**2)
-    _, low, high = proportion_interval(rate, size * gain)
-    value, low, high = (max(1 - float(end) / expected, -1.0) for end in (rate, high, low))
+    _, least, most = proportion_interval(rate, size * gain)
+    value, low, high = (max(1 - float(end) / expected, -1.0) for end in (rate, most, least))
     return Agreement(len(weights), 1 - rate, value, low, high)
 
 

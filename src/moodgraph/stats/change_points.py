@@ -47,7 +47,7 @@ def _independent_counts(counts: Floats, freedom: int) -> Floats:
     if usual_step(counts) <= _chi_square(0.5 - doubt, freedom):
         return counts
     for likeness in np.geomspace(1e-7, 1, 80):
-        worth = counts / (1 + (counts.sum(axis=1, keepdims=True) - 1) * likeness)
+        worth: Floats = counts / (1 + (counts.sum(axis=1, keepdims=True) - 1) * likeness)
         if usual_step(worth) <= _chi_square(0.5 + doubt / 6, freedom):
             break
     return worth

@@ -24,6 +24,13 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
+def ratio(part: ArrayLike, whole: ArrayLike, otherwise: ArrayLike = 0.0) -> Floats:
+    """`otherwise` stands where `whole` is not positive."""
+    is_defined = np.greater(whole, 0)
+    found: Floats = np.where(is_defined, np.divide(part, np.where(is_defined, whole, 1)), otherwise)
+    return found
+
+
 def _lower_end(proportion: Floats, size: Floats, z: float) -> Floats:
     # Wilson's interval alone covers a rare class only 84% of the time. Half a draw of continuity correction
     # mends that. From ten draws on it fades towards 1, where the lower end is sound without it.
@@ -53,9 +60,7 @@ def variance_gain(
     """
     spread = np.multiply(size, proportion) * np.subtract(1, proportion)
     most = np.maximum(spread / _FEWEST_ERRORS, np.maximum(usual, 1))
-    left = np.maximum(reduced, np.divide(plain, most))
-    gain: Floats = np.divide(plain, left, out=np.ones(np.shape(left)), where=np.greater(plain, 0))
-    return gain
+    return np.where(np.greater(plain, 0), ratio(plain, np.maximum(reduced, np.divide(plain, most))), 1.0)
 
 
 def mean_interval(parts: Estimate, inflation: float = 1.0) -> list[float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from moodgraph.arrays import Flags, Floats, Ints
-from moodgraph.stats.intervals import Estimate, mean_interval, proportion_interval, two_sided_z
+from moodgraph.stats.intervals import Estimate, mean_interval, proportion_interval, ratio, two_sided_z
 
 HEADLINE = ("accuracy", "macro_recall", "macro_f1")
 _CLASS_BINS = 10
@@ -20,21 +20,16 @@ def confusion(truth: Ints, predicted: Ints, classes: int, weights: Floats | None
     return np.bincount(cells, weights, classes * classes).reshape(classes, classes)
 
 
-def _ratio(part: Any, whole: Any) -> Floats:
-    ratio: Floats = part / np.where(whole > 0, whole, 1)
-    return ratio
-
-
 def _rates(hits: Any, actual: Any, called: Any) -> dict[str, Floats]:
     """0 where undefined."""
     return {
-        "precision": _ratio(hits, called),
-        "recall": _ratio(hits, actual),
-        "f1": _ratio(2 * hits, actual + called),
+        "precision": ratio(hits, called),
+        "recall": ratio(hits, actual),
+        "f1": ratio(2 * hits, actual + called),
     }
 
 
-def _totals(matrix: Ints) -> tuple[Ints, Ints, Ints]:
+def _totals(matrix: Any) -> tuple[Any, Any, Any]:
     return matrix.diagonal(0, -2, -1), matrix.sum(axis=-1), matrix.sum(axis=-2)
 
 
@@ -49,13 +44,13 @@ def overall(matrix: Ints) -> dict[str, Any]:
 
 
 def _ends(part: float, whole: float) -> list[float]:
-    return [float(end) for end in proportion_interval(_ratio(part, whole), whole)[1:]]
+    return [float(end) for end in proportion_interval(ratio(part, whole), whole)[1:]]
 
 
 def _f1_interval(hits: Any, actual: Any, called: Any) -> Estimate:
     """F1 rises with one proportion: the hits among the posts that have the class or are given it."""
     either = actual + called - hits
-    return Estimate(*(2 * end / (1 + end) for end in proportion_interval(_ratio(hits, either), either)))
+    return Estimate(*(2 * end / (1 + end) for end in proportion_interval(ratio(hits, either), either)))
 
 
 def _macro_intervals(hits: Any, actual: Any, called: Any, inflation: float) -> dict[str, list[float]]:
@@ -71,7 +66,7 @@ def _macro_intervals(hits: Any, actual: Any, called: Any, inflation: float) -> d
         return [min(lows), max(highs)]
 
     return {
-        "macro_recall": ends(proportion_interval(_ratio(hits, actual), actual), 1),
+        "macro_recall": ends(proportion_interval(ratio(hits, actual), actual), 1),
         "macro_f1": ends(_f1_interval(hits, actual, called), inflation),
     }
 
@@ -93,7 +88,7 @@ def intervals(matrix: Ints) -> dict[str, list[float]]:
     return {"accuracy": _ends(matrix.trace(), matrix.sum())} | macro
 
 
-def _binned(probability: Floats, happened: Flags, weights: Floats, bins: int) -> tuple[Floats, ...]:
+def _binned(probability: Floats, happened: Flags, weights: Floats, bins: int) -> tuple[Any, ...]:
     """For each occupied bin of equal width: its posts, mean probability, and how often that came true."""
     number = np.minimum((probability * bins).astype(int), bins - 1)
     posts, expected, seen = (np.bincount(number, weights * each, bins) for each in (1, probability, happened))
@@ -196,13 +191,14 @@ def measure_any_of(
     """
     worth = np.ones(len(truth)) if weights is None else weights
     both, named = truth & predicted, truth.astype(int) + predicted
-    totals = _, actual, called = tuple(worth @ flags for flags in (both, truth, predicted))
+    actual, called = worth @ truth, worth @ predicted
+    totals = worth @ both, actual, called
     rates, exact = _rates(*totals), worth @ (truth == predicted).all(axis=1)
     micro = float(_rates(*map(np.sum, totals))["f1"])
     ends = {"accuracy": _ends(exact, worth.sum())}
     if actual.any():
         macro = {name: float(figure) for name, figure in _macro(*totals).items()}
-        influence = _ratio(2 * both - rates["f1"] * named, actual + called)[:, actual > 0]
+        influence = ratio(2 * both - rates["f1"] * named, actual + called)[:, actual > 0]
         ends |= _macro_intervals(*totals, _inflation(influence, worth))
     else:
         macro = {f"macro_{name}": 0.0 for name in rates}

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from moodgraph.arrays import Flags, Floats, Ints
-from moodgraph.stats.intervals import Estimate, Z, difference_interval, proportion_interval, variance_gain
+from moodgraph.stats.intervals import (
+    Estimate,
+    Z,
+    difference_interval,
+    proportion_interval,
+    ratio,
+    variance_gain,
+)
 
 _RIDGE = 0.5  # steadies the fit on a small sample; negligible on a few hundred posts
 _STEADY_LABELS = 30  # with fewer, a group's own mean error is mostly chance, so only a part of it is applied
@@ -55,10 +62,6 @@ def _sums(numbers: Ints, values: Any, count: int) -> Floats:
     return np.column_stack([np.bincount(numbers, column, count) for column in values.T])
 
 
-def _over(part: Any, whole: Any, otherwise: Any = 0.0) -> Floats:
-    return np.where(whole > 0, part / np.where(whole > 0, whole, 1), otherwise)
-
-
 class _Members:
     """Weighted members of groups. A cell holds one cluster's members in one group."""
 
@@ -76,7 +79,7 @@ class _Members:
         """[cells, labels]: how far the group's mean moves without the cell, scaled for `variance`."""
         deviations = (values - self.mean(values)[self._groups]) * self._weights[:, None]
         clusters = np.bincount(self._cell_groups, self._cell_weights > 0, self._size)[self._cell_groups]
-        scale = _over(_over(clusters - 1, clusters), 1 - self._cell_weights)
+        scale = ratio(ratio(clusters - 1, clusters), 1 - self._cell_weights)
         return _sums(self._cells, deviations, len(scale)) * scale[:, None]
 
     def variance(self, influence: Floats) -> Floats:
@@ -88,12 +91,12 @@ class _Members:
         A few clusters can agree by chance, so they are never worth more than at the usual `likeness` within
         one.
         """
-        posts = _over(1, np.bincount(self._groups, self._weights**2, self._size))[:, None]
-        clusters = _over(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
-        size = _over(mean * (1 - mean), variance, clusters)
+        posts = ratio(1, np.bincount(self._groups, self._weights**2, self._size))[:, None]
+        clusters = ratio(1, np.bincount(self._cell_groups, self._cell_weights**2, self._size))[:, None]
+        size = ratio(mean * (1 - mean), variance, clusters)
         # Few clusters tell their own variance badly, which Student's t would allow for.
-        cautious = size / (1 + _over(2.5, clusters - 1)) ** 2
-        usual = _over(posts, 1 + (_over(posts, clusters) - 1) * likeness)
+        cautious = size / (1 + ratio(2.5, clusters - 1)) ** 2
+        usual = ratio(posts, 1 + (ratio(posts, clusters) - 1) * likeness)
         return np.minimum(usual, np.maximum(cautious, np.minimum(size, clusters)))
 
 
@@ -141,7 +144,7 @@ class Estimator:
         deviations, sizes = self.predictions - self.predictions.mean(axis=0), np.bincount(self.clusters)
         sums, squares = (_sums(self.clusters, each, len(sizes)) for each in (deviations, deviations**2))
         products = ((sums**2 - squares) / np.maximum(sizes, 1)[:, None]).sum(axis=0)
-        return _over(products, np.maximum(sizes - 1, 0).sum() * deviations.var(axis=0)).clip(0, 1)
+        return ratio(products, np.maximum(sizes - 1, 0).sum() * deviations.var(axis=0)).clip(0, 1)
 
     def overall(self) -> Proportions:
         everyone = np.arange(len(self.predictions))
@@ -178,13 +181,13 @@ class Estimator:
         sizes = sizes * variance_gain(seen, sizes, alone, helped, self.fit.gain)
 
         predicted, error = everyone.mean(fitted), labelled.mean(self.fit.errors[rows])
-        trust = _over(labelled.counts, np.minimum(everyone.counts, _STEADY_LABELS)).clip(0, 1)[:, None]
+        trust = ratio(labelled.counts, np.minimum(everyone.counts, _STEADY_LABELS)).clip(0, 1)[:, None]
         steadied, unbiased = (predicted + trust * error).clip(0, 1), predicted + error
         labels = self.sample.outcomes.shape[1]
         least, most = slice(labels), slice(-labels, None)
         answered = 1 - (steadied[:, most] - steadied[:, least]).clip(0, 1)
         whole = steadied[:, least].sum(axis=1, keepdims=True) if self.one_of else answered
-        value = _over(steadied[:, least], whole, self.one_of / labels).clip(0, 1) + empty
+        value = ratio(steadied[:, least], whole, self.one_of / labels).clip(0, 1) + empty
         return Proportions(value, *((unbiased[:, part], sizes[:, part]) for part in (least, most)))
 
 
