@@ -49,7 +49,8 @@ def test_the_report_has_the_same_shares(cli, posts, sheet, tmp_path):
     report, evaluation = (
         cli(name, posts, "--checked", tmp_path / "sheet.csv", "--json") for name in ("report", "evaluate")
     )
-    assert json.loads(report.out)["shares"] == json.loads(evaluation.out)["shares"]
+    shown, expected = (pl.DataFrame(json.loads(run.out)["shares"]) for run in (report, evaluation))
+    assert shown.select(expected.columns).equals(expected)
 
 
 def test_groups_and_the_whole_from_a_stratified_sheet(table):

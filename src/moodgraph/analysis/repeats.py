@@ -63,7 +63,7 @@ def campaigns(posts: pl.DataFrame, counted: pl.DataFrame, most: int = 10) -> pl.
     if "target" in posts.columns:  # a post has a row for each of its targets
         first = pl.col("target") == pl.col("target").min().over("wording")
         posts, counted = posts.filter(first), counted.filter(first)
-    copies = posts.filter(pl.col("length") >= LONG_TEXT).filter(pl.col("wording").is_duplicated())
+    copies = posts.filter(pl.col("length") >= LONG_TEXT, pl.col("wording").is_duplicated())
     authors = known_authors(pl.col("author")).drop_nulls().n_unique()
     found = copies.group_by("wording").agg(
         pl.col("text").min(),
@@ -75,5 +75,5 @@ def campaigns(posts: pl.DataFrame, counted: pl.DataFrame, most: int = 10) -> pl.
     )
     found = found.filter(pl.col("posts") >= 3, pl.col("authors").ne_missing(1))
     found = found.sort("posts", "text", descending=[True, False]).head(most)
-    kept = counted.join(found, on="wording", how="semi").group_by("wording").len("counted")
+    kept = counted.select("wording").join(found, on="wording", how="semi").group_by("wording").len("counted")
     return found.join(kept, on="wording", how="left", maintain_order="left").drop("wording")

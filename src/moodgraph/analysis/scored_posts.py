@@ -204,8 +204,11 @@ def _counted(rows: pl.DataFrame, task: TaskLabels, predictor: Predictor, is_firs
     rows = rows.with_columns(
         pl.col("note").fill_null(pl.when(pl.col("key").is_null()).then(pl.lit(WORDLESS)))
     )
-    answered = rows.filter(pl.col("note").is_null())
-    originals = answered.filter(~pl.col("repost")).drop("repost", "note")
+    # Whole copies of the rows would set a report's peak memory.
+    is_answered, is_original = pl.col("note").is_null(), ~pl.col("repost")
+    answered = rows.select(pl.col("^(class|flags)$").filter(is_answered))
+    unscored = rows.select("text", "note", "repost").filter(is_original, ~is_answered).drop("repost")
+    originals = rows.lazy().filter(is_answered, is_original).drop("repost", "note").collect()
     posts = count_once(originals, [name for name in rows.columns if name.startswith(kept_name(""))])
     return ScoredPosts(
         *task,
@@ -216,7 +219,7 @@ def _counted(rows: pl.DataFrame, task: TaskLabels, predictor: Predictor, is_firs
         rows=len(rows),
         reposts=int(rows["repost"].sum()),
         duplicates=len(originals) - len(posts),
-        unscored_posts=rows.filter(~pl.col("repost"), pl.col("note").is_not_null()).select("text", "note"),
+        unscored_posts=unscored,
         with_repeats=predicted_flags(answered, len(task.labels)).sum(axis=0) / max(len(answered), 1),
         campaigns=campaigns(originals, posts).to_dicts() if is_first else [],
     )
