@@ -20,6 +20,7 @@ from moodgraph.cli.train import (
     paths,
 )
 from moodgraph.io import ReadOptions, TableWriter
+from moodgraph.io.options import several
 from moodgraph.labels import parse_label_map
 from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, SAVED_METHODS
 
@@ -73,7 +74,7 @@ def compare(
     from moodgraph.report.training_page import write_training_page
     from moodgraph.training.comparison import running as comparison
 
-    inputs = [*files, *([test] if test else []), *(unlabelled or []), *reading.other_inputs()]
+    inputs = [*files, *several(test), *several(unlabelled), *reading.other_inputs()]
     on_terminal = sys.stdout.isatty()
     # A bad name for an output is refused before any training.
     writer = TableWriter(output, inputs) if output or not (as_json or on_terminal) else None

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import polars as pl
 
@@ -39,7 +39,7 @@ def print_json(figures: object) -> None:
 @contextmanager
 def table_output(
     path: Path | None,
-    inputs: Iterable[str | Path] = (),
+    inputs: Iterable[str | PurePath] = (),
     raw_text: bool = False,
     shown: Callable[[pl.DataFrame], pl.DataFrame] = lambda frame: frame,
 ) -> Iterator[Callable[[pl.DataFrame], None]]:

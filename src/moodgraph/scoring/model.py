@@ -16,6 +16,7 @@ from moodgraph.inputs import as_strings, refuse_after_fork
 from moodgraph.scoring.answers import Answers, answer
 from moodgraph.scoring.cascade import Cascade, Network, encode, with_members
 from moodgraph.scoring.folder import MANIFEST, read_folder, write_folder
+from moodgraph.scoring.folder.training_posts import among_hashed
 from moodgraph.scoring.frames import column_of, table_and_texts, with_results
 from moodgraph.scoring.manifest import LANGUAGE, Manifest, Task
 from moodgraph.scoring.parallel import (
@@ -30,7 +31,6 @@ from moodgraph.scoring.query import Query, TaskOption, find_task, task_names
 from moodgraph.scoring.results import LONGEST_POST
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.scoring.targets import TargetOption, target_names
-from moodgraph.scoring.training_posts import among_hashed
 from moodgraph.text.identifier import bundled_identifier
 
 BUNDLED = Path(__file__).parents[1] / "bundled"

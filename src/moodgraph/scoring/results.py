@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -106,7 +106,7 @@ def distinct_rows(flags: Any) -> tuple[Any, Ints]:
 
 def _listed(labels: Sequence[str], holds: Any) -> pl.Series:
     patterns, picks = distinct_rows(holds)
-    return chosen([SEPARATOR.join(labels[n] for n in np.flatnonzero(row)) for row in patterns], picks)
+    return chosen([SEPARATOR.join(compress(labels, row)) for row in patterns], picks)
 
 
 @dataclass(frozen=True)

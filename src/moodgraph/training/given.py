@@ -97,7 +97,7 @@ class Reader:
     def further(self, given: Any, multi_label: bool = False, main: bool = True) -> Examples | None:
         """Posts to validate or test on, which may also be the tuple `(texts, labels)`."""
         if given is None or (isinstance(given, tuple | list) and not is_table_or_file(given)):
-            return given and Examples(*given)
+            return Examples(*given) if given else None
         return self.examples(given, None, multi_label, main)
 
     def from_table(

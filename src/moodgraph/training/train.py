@@ -14,10 +14,10 @@ with needs_extra("train"):
     import torch
 
     from moodgraph.scoring.cascade import encode
+    from moodgraph.scoring.folder.training_posts import hashed_posts
     from moodgraph.scoring.manifest import AnyOf, Manifest, OneOf, Preprocessing, Task, TrainingData
     from moodgraph.scoring.model import Model
     from moodgraph.scoring.results import default_task_name
-    from moodgraph.scoring.training_posts import hashed_posts
     from moodgraph.stats.metrics import measure, measure_any_of
     from moodgraph.text.languages import claim_for
     from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of

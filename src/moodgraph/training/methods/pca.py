@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from moodgraph.arrays import Floats
+from moodgraph.stats.subspace import leading_axes
 
 _MOST_ROWS = 200_000  # a random sample of this size settles the components
 _BLOCK_ROWS = 20_000
@@ -38,10 +38,7 @@ def sample_rows(matrix: Any, most: int, seed: int) -> Any:
 
 
 def fit_pca(matrix: Any, wanted: int, seed: int) -> Pca:
-    """Subspace iteration on the covariance, as in "Finding Structure with Randomness".
-
-    Gives fewer components than `wanted` if the rows span fewer. They are uncorrelated over the fitted rows.
-    """
+    """Fewer components than `wanted` if the rows span fewer. They are uncorrelated over the fitted rows."""
     matrix = sample_rows(matrix, _MOST_ROWS, seed)
     rows, columns = matrix.shape
     mean = (np.bincount(matrix.indices, matrix.data, columns) / rows).astype(np.float32)
@@ -56,11 +53,9 @@ def fit_pca(matrix: Any, wanted: int, seed: int) -> Pca:
         return product
 
     width = min(wanted + _SPARE_COLUMNS, rows, columns)
-    product = covariance_times(np.random.default_rng(seed).standard_normal((columns, width), np.float32))
     # A few components are cheap, and need more passes to part from the many just behind them.
-    for _ in range(max(_PASSES, 300 // width) - 1):
-        product = covariance_times(linalg.lu(product, permute_l=True, check_finite=False)[0])
-    basis = np.ascontiguousarray(linalg.qr(product, mode="economic", check_finite=False)[0])
+    basis = leading_axes(covariance_times, columns, width, max(_PASSES, 300 // width), seed)
+    basis = basis if basis.size else np.eye(columns, 1, dtype=np.float32)
     variances, rotation = np.linalg.eigh((basis.T @ covariance_times(basis)).astype(np.float64))
     kept = min(wanted, max(int((variances > 1e-5 * variances[-1]).sum()), 1))
     components = basis @ rotation[:, ::-1][:, :kept].astype(np.float32)

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from moodgraph.errors import InputError
-from moodgraph.scoring.card import model_card
+from moodgraph.scoring.folder.card import model_card
+from moodgraph.scoring.folder.migration import from_version_1
 from moodgraph.scoring.manifest import Manifest
-from moodgraph.scoring.migration import from_version_1
 
 FORMAT_VERSION = 2
 MANIFEST = "model.json"
