@@ -9,17 +9,16 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from moodgraph.report.figures import report_figures
-from moodgraph.report.report_page import write_report
+import moodgraph
 
 ROOT, WIDTH = Path(__file__).parents[2], 1100
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     path = Path(folder, "report.html")
-    write_report(report_figures(ROOT / "examples" / "posts.csv", by=["topic"]), path, "Pedalwick bike hire")
+    moodgraph.write_report(ROOT / "examples" / "posts.csv", path, "Pedalwick bike hire", by="topic")
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 900})
     page.goto(path.as_uri())
     page.wait_for_selector(".chart:not([data-drawn])", state="detached")
-    top = {"x": 0, "y": 0, "width": WIDTH, "height": page.locator("#groups").bounding_box()["y"] - 2}
+    top = {"x": 0, "y": 0, "width": WIDTH, "height": page.locator("#time figure").nth(1).bounding_box()["y"]}
     page.screenshot(path=ROOT / "docs" / "images" / "report.png", full_page=True, clip=top)

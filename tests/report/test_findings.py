@@ -110,6 +110,15 @@ def test_phrases_and_words_by_group_and_period():
     assert all(found["quotes"][place]["text"].startswith("power cut") for place in cut["quotes"])
 
 
+@pytest.mark.parametrize("moods", [["calm"], ["calm;glad", "calm", "glad;sad"]])
+def test_one_label_and_several_labels_to_a_post(words_of, tmp_path, moods):
+    table = posts((1, "a", 15, 0), (2, "b", 15, 0)).with_columns(mood=pl.Series(moods * (30 // len(moods))))
+    found = report(table, by="shop")
+    assert found["breakdowns"][0]["rows"][0]["share_calm"] == pytest.approx(2 / 3 if moods[1:] else 1)
+    moodgraph.write_report(found, tmp_path / "page.html")
+    assert ("do not add up" in words_of(tmp_path / "page.html")) == (len(moods) > 1)
+
+
 def test_groups_and_periods_are_at_the_corrected_level():
     table = posts(*((day, shop, 100, 30) for day in (1, 2) for shop in "ab"))
     sheet = moodgraph.sample(table, 200, prediction_column="mood").select("text").join(table, on="text")

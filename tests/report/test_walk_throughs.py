@@ -48,11 +48,12 @@ def negative_gap(gaps, pair):
     return gap
 
 
+@pytest.mark.filterwarnings("ignore:Posts left out")
 def test_comparing_brands(follow, words_of):
     names = follow("brands.md")
     gap = negative_gap(names["gaps"], ["Whirrl", "Pedalwick"])
     assert gap["low"] * gap["high"] > 0
-    assert "higher for Whirrl" in words_of("brands.html")
+    assert re.search("By brand, the .* higher for [^.]*Whirrl", words_of("brands.html"))
     [shift] = pl.read_csv("tables/shifts.csv").to_dicts()
     assert (shift["start"], shift["composition_value"]) == ("2025-03-10", "Whirrl")
     assert shift["composition_explained"] > 0.7

@@ -208,7 +208,8 @@ def _findings(
 ) -> Section:
     scored, size = tasks[0], len(tasks[0].posts)
     shares, index, quotes = share_figures(scored), index_terms(scored.posts["text"]), QuoteSample(scored)
-    quotes.request(shares["shares"], np.arange(size), scored.classes, per_class=10)
+    posts, labels = scored.predicted.nonzero()
+    quotes.request(shares["shares"], posts, labels, per_class=10)
     contrasts, chosen = Contrasts(scored, index, quotes), _chosen_groups(scored, by)
     every = chosen + _other_groups(scored, by, index, hidden)
     figures = shares | {
@@ -324,6 +325,7 @@ def report_figures(
         "files": ["standard input" if str(path) == "-" else path.absolute().name for path in paths],
         "filters": reading.filters(),
         "labels": scored.labels,
+        "any_of": scored.any_of,
         "targets": _targets(scored),
         "counts": _counts(scored, notices),
         "unscored_languages": _unscored_languages(scored),

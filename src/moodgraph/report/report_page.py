@@ -25,7 +25,7 @@ _SHOWN_TERMS = {"phrase": 10, "word": 12, "hashtag": 8}
 _MOST_IN_ORDER = 3  # more classes than this are shown largest first
 _OPTIONAL = (
     *("checked", "time", "hashtag_network", "stances", "model", "filters"),
-    *("topics", "campaigns", "prediction_column", "unscored_languages"),
+    *("topics", "campaigns", "prediction_column", "unscored_languages", "any_of"),
 )
 
 
@@ -192,7 +192,7 @@ def _page_values(figures: Figures) -> dict[str, Any]:
         "clear_terms": _clear_terms(terms),
         "group_terms": group_terms,
         "quotes": [
-            post | {"colour": painted[post["prediction"]], "direction": direction(post["text"])}
+            post | {"colour": painted.get(post["prediction"], PALE), "direction": direction(post["text"])}
             for post in figures.get("quotes", [])
         ],
         "notices": _without_advice(figures.get("notices", [])),

@@ -19,11 +19,19 @@ def quoted(texts: pl.Series) -> list[str]:
     return [text[:LONGEST_QUOTE] + "…" * (len(text) > LONGEST_QUOTE) for text in masked(texts)]
 
 
+def leading_classes(scored: ScoredPosts) -> Ints:
+    """Each post's likeliest label of those that hold. One past the last label stands for none."""
+    if not scored.any_of:
+        return scored.classes
+    likeliest = (scored.probabilities * scored.predicted).argmax(axis=1)
+    return np.where(scored.predicted.any(axis=1), likeliest, len(scored.labels))
+
+
 class QuoteSample:
     """Collects requests for posts, then shares the sample out, so that every figure gets its first ones."""
 
     def __init__(self, scored: ScoredPosts) -> None:
-        self._scored = scored
+        self._scored, self._classes = scored, leading_classes(scored)
         self._rows: Rows = []
         self._requests: list[pl.DataFrame] = []
 
@@ -32,7 +40,7 @@ class QuoteSample:
         that many posts of every other figure. Posts stand in a random order, so the first are a random draw.
         """
         wanted = pl.DataFrame({"post": posts, "row": groups}).cast(pl.UInt32)
-        wanted = wanted.with_columns(label=self._scored.classes[posts].astype(np.uint16))
+        wanted = wanted.with_columns(label=self._classes[posts].astype(np.uint16))
         place = pl.int_range(pl.len())
         first = wanted.filter(pl.col("row") < len(rows)).group_by("row", "label").head(per_class)
         ranked = first.sort(place.over("row", "label"), "post").with_columns(rank=place.over("row"))
@@ -60,7 +68,7 @@ class QuoteSample:
         return pl.DataFrame(
             {
                 "text": pl.Series(quoted(chosen["text"]), dtype=pl.String),
-                "prediction": pl.Series(self._scored.labels).gather(chosen["class"]),
+                "prediction": pl.Series([*self._scored.labels, None]).gather(self._classes[posts.to_numpy()]),
                 "day": None if times is None else times.gather(posts).dt.to_string("%Y-%m-%d"),
             }
             | ({"target": chosen["target"]} if "target" in chosen.columns else {})

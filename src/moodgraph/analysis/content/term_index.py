@@ -77,7 +77,7 @@ def _roles(words: pl.Series, stop_words: pl.Series) -> NDArray[Any]:
         stop_words.implode()
     )
     role = (
-        pl.when((word.str.len_chars() > _LONGEST_WORD) | word.str.contains(r"\d{5}|^(?:http|rt)$"))
+        pl.when((word.str.len_chars() > _LONGEST_WORD) | word.str.contains(r"\d{5}|^(?:http|rt)$|^[ᄀ-ᇿ]"))
         .then(_BREAK)
         .when(word.str.contains(r"^#.*\pL|^[\p{Extended_Pictographic}\p{Regional_Indicator}]"))
         .then(_ALONE)
@@ -141,6 +141,8 @@ def _choose_terms(texts: pl.Series, stop_words: pl.Series) -> pl.DataFrame:
         .filter(pl.col("longer").fill_null(0) < _ABSORBED * pl.col("posts"))
         .top_k(_MOST_TERMS, by=["posts", "name"])
         .select("key", name.str.replace_all(rf"({_UNSPACED}\pM*) ", "${1}"))
+        # Unspaced words are whole only now. Three Thai letters are more often a part of a word than a word.
+        .filter(~name.is_in(stop_words.implode()), ~name.str.contains(r"^[\p{Thai}\p{Lao}]{1,3}$"))
         .sort("key")
     )
 

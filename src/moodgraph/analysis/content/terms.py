@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.content.quotes import QuoteSample
+from moodgraph.analysis.content.quotes import QuoteSample, leading_classes
 from moodgraph.analysis.content.term_index import TermIndex, without_overlaps
 from moodgraph.analysis.groups import Rows
 from moodgraph.analysis.scored_posts import ScoredPosts
@@ -56,29 +56,33 @@ def _is_significant(own: int, size: int, others: int, other_size: int, tests: in
     return bool((table[seen] * np.log(table[seen] / expected[seen])).sum() > np.log(tests / _FALSE_ALARMS))
 
 
-def _contrasted(scored: ScoredPosts, most: int) -> list[int]:
+def _contrasted(labels: list[str], sizes: Ints, most: int) -> list[int]:
     """Negative and positive where there are both, and otherwise the largest classes."""
-    sizes = np.bincount(scored.classes, minlength=len(scored.labels))
-    if (poles := polar_labels(scored.labels)) and sizes[list(poles)].all():
+    if (poles := polar_labels(labels)) and sizes[list(poles)].all():
         return [poles[1], poles[0]]
-    return [label for label in np.argsort(-sizes, kind="stable")[:most].tolist() if sizes[label]]
+    return [
+        label for label in np.argsort(-sizes[: len(labels)], kind="stable")[:most].tolist() if sizes[label]
+    ]
 
 
 class Contrasts:
     """Lists of distinctive terms. A `significant` one passes a test that allows for all the terms tried."""
 
     def __init__(self, scored: ScoredPosts, index: TermIndex, quotes: QuoteSample) -> None:
-        self._scored, self._index, self._quotes = scored, index, quotes
-        self._counts = index.counts(scored.classes, len(scored.labels))
-        self._sizes = np.bincount(scored.classes, minlength=len(scored.labels))
+        self._labels, self._classes = scored.labels, leading_classes(scored)
+        self._index, self._quotes = index, quotes
+        self._counts = index.counts(self._classes, len(self._labels) + 1)
+        self._sizes = np.bincount(self._classes, minlength=len(self._labels) + 1)
 
     def of_classes(self) -> Rows:
         """Negative against positive and back, or each class against all the rest, when `against` is null."""
-        labels, classes = self._scored.labels, _contrasted(self._scored, _MOST_CLASSES)
-        is_pair = len(classes) == 2 and (polar_labels(labels) or len(labels) == 2)
+        labels, classes = self._labels, _contrasted(self._labels, self._sizes, _MOST_CLASSES)
+        is_pair = len(classes) == 2 and (
+            polar_labels(labels) or self._sizes[classes].sum() == len(self._classes)
+        )
         rows = []
         for own in classes:
-            others = [other for other in (classes if is_pair else range(len(labels))) if other != own]
+            others = [other for other in (classes if is_pair else range(len(self._sizes))) if other != own]
             sides = (
                 self._counts[own],
                 self._sizes[own],
@@ -94,14 +98,14 @@ class Contrasts:
                     "kind": kind,
                 }
                 rows += [(about | row, term, own) for term, row in found.items()]
-        return self._with_quotes(rows, self._scored.classes, delay=0)
+        return self._with_quotes(rows, self._classes, delay=0)
 
     def of_groups(self, groups: Ints, names: Sequence[str]) -> Rows:
         """Each class's posts in a group against its other posts. `groups` is -1 for a post in none."""
-        labels, classes = self._scored.labels, _contrasted(self._scored, _MOST_GROUP_CLASSES)
-        places = np.full(len(labels), -1)
+        labels, classes = self._labels, _contrasted(self._labels, self._sizes, _MOST_GROUP_CLASSES)
+        places = np.full(len(self._sizes), -1)
         places[classes] = range(len(classes))
-        places = places[self._scored.classes]
+        places = places[self._classes]
         cells, count = (
             np.where((groups < 0) | (places < 0), -1, groups * len(classes) + places),
             len(names) * len(classes),

@@ -1,6 +1,7 @@
 """What posts are about: an encoder clusters a sample, and the rest follow by their words."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +35,7 @@ class Topics:
 
     assigned: Ints
     phrases: list[list[str]]
-    typical: list[Ints]  # each topic's most central posts, in order
+    typical: Sequence[Ints]  # each topic's most central posts, in order
 
     @property
     def names(self) -> list[str]:

@@ -31,7 +31,7 @@ def shares_chart(shares: Rows, colours: Colours, field: str, total: int | None =
     for place, share in enumerate(shares):
         few = field == "model" and total is not None and total < FEWEST_POSTS
         text = f"{share['posts']} of {total}" if few else percent(share[field])
-        ends = {end: share.get(f"{field}_{end}", share[field]) for end in ("low", "high")}
+        ends: dict[str, Any] = {end: share.get(f"{field}_{end}", share[field]) for end in ("low", "high")}
         tip = f"{isolated(share['label'])}: {text}"
         if ends["low"] < ends["high"] and not few:
             tip += f" ({percent(ends['low'])} to {percent(ends['high'])})"
@@ -64,7 +64,7 @@ def stacked_shares(groups: Rows, colours: Colours, widest_name: int = 220) -> Sp
     rows = []
     for place, group in enumerate(groups):
         end, few = 0.0, group["posts"] < FEWEST_POSTS
-        pale = group.get("checked", group["posts"]) < FEWEST_POSTS
+        pale = group["checked" if "checked" in group else "posts"] < FEWEST_POSTS
         for label, colour in sorted(colours.items(), key=lambda pair: pair[1] == PALE):
             if share := group[f"share_{label}"]:
                 start, end = end, min(end + share, 1)
@@ -128,7 +128,10 @@ def grid(
     darkest = max(0.01, *(cell["share"] for cell in cells))
     rows = [
         cell
-        | {"text": percent(cell["share"], 0), "ink": "#ffffff" if cell["share"] > 0.55 * darkest else INK}
+        | {
+            "text": cell.get("text", percent(cell["share"], 0)),
+            "ink": "#ffffff" if cell["share"] > 0.55 * darkest else INK,
+        }
         for cell in cells
     ]
     place = {"x": columns, "y": named("row", widest=widest_name), "tooltip": TIP}
@@ -193,12 +196,16 @@ def topics_grid(topics: Rows, split: Mapping[str, Any], column_names: Sequence[s
     )
 
 
-def labels_grid(groups: Rows, labels: Sequence[str]) -> Spec:
+def labels_grid(groups: Rows, labels: Sequence[str], widest_name: int = 220) -> Spec:
     """Each group's share of each label, for labels that do not add up."""
     cells = [
         {"row": row, "column": column, "share": group[f"share_{label}"]}
-        | {"title": isolated(group["value"]), "tip": share_words(group, label)}
+        | {"title": isolated(group["value"]), "tip": share_words(group, label), "label": label}
+        | ({"text": ""} if group["posts"] < FEWEST_POSTS else {})
+        | behind(group)
         for row, group in enumerate(groups)
         for column, label in enumerate(labels)
     ]
-    return grid(cells, [group["value"] for group in groups], _columns(len(labels), False), labels, 220)
+    return grid(
+        cells, [group["value"] for group in groups], _columns(len(labels), False), labels, widest_name
+    )

@@ -87,7 +87,7 @@ function show({ title, tip, quotes: places, label }) {
     const block = element(list, "blockquote", { class: "post" });
     block.style.borderInlineStart = `4px solid ${post.colour}`;
     element(block, "p", { dir: post.direction }, post.text);
-    const feeling = post.target ? `${post.prediction} toward ${post.target}` : post.prediction;
+    const feeling = [post.prediction, post.target].filter(Boolean).join(" toward ");
     element(block, "small", {}, [feeling, post.day].filter(Boolean).join(" · "));
   }
   const note = posts.length ? "A few of the posts, drawn at random within each class." : "The page’s sample has none of these posts.";
