@@ -31,6 +31,7 @@ _LOAN = 4 * NAT  # what an English word costs in another language, over its cost
 _MOST = 12 * NAT  # that one word can speak against a language, since any post may quote or name anything
 _NEVER = 10_000
 _LONGEST_RUN = 250  # words of a post, or letters of a word; their sum fits 15 bits
+_MOST_USES = 3  # of a word in a post
 _BLOCK = 512  # runs; their rows stay within the processor's cache
 _END = ord("\n")
 _LATIN = SCRIPT_NAMES.index("LATIN")
@@ -71,6 +72,17 @@ def summed_rows(rows: NDArray[np.int16], ids: Ints, lengths: Ints) -> NDArray[np
         block = packed.take(ids[edges[0] : edges[-1]], axis=0)
         sums[filled[first : first + _BLOCK]] = np.add.reduceat(block, edges[:-1] - edges[0])
     return sums.view(np.int16)
+
+
+def without_repeats(ids: Ints, lengths: Ints, chosen: Ints) -> tuple[Ints, Ints, Ints]:
+    """Those of the `chosen` runs that use an id very often; then their ids, less those uses, and lengths."""
+    sizes = np.minimum(lengths[chosen], _LONGEST_RUN)
+    keys = np.sort(chosen.repeat(sizes) << 32 | ids[runs((lengths.cumsum() - lengths)[chosen], sizes)])
+    kept = np.ones(len(keys), bool)
+    kept[_MOST_USES:] = keys[_MOST_USES:] != keys[:-_MOST_USES]
+    counts = run_sums(kept, sizes)
+    repeating = counts < sizes
+    return chosen[repeating], keys[kept & repeating.repeat(sizes)] & 0xFFFFFFFF, counts[repeating]
 
 
 class Words:

@@ -24,6 +24,7 @@ from moodgraph.text.identifier import (
     UNKNOWN,
     bundled_identifier,
     summed_rows,
+    without_repeats,
 )
 from moodgraph.text.normalise import LINK
 from moodgraph.text.tokens import Tokens, split
@@ -95,6 +96,10 @@ class Identified:
         rows = _evidence.of(typed.column, identifier.evidence).astype(np.int16)
         scores = summed_rows(rows, typed.ids, typed.lengths)
         scores += identifier.priors
+        # A word that leans a little to another language must not prove it by being repeated.
+        posts = np.flatnonzero(scores.argmax(axis=1) != ENGLISH)
+        repeating, ids, lengths = without_repeats(typed.ids, typed.lengths, posts)
+        scores[repeating] = summed_rows(rows, ids, lengths) + identifier.priors
         return scores
 
     @cached_property
