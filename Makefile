@@ -5,9 +5,11 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --ed
 .PHONY: demo test package bench
 
 demo: .venv/base
-	$(BIN)/moodgraph score examples/posts.csv
-	mkdir -p build
+	@mkdir -p build
+	$(BIN)/moodgraph score examples/posts.csv -o build/scored.csv
+	@$(BIN)/python -c "import polars; print(polars.read_csv('build/scored.csv')['text', 'prediction', 'confidence'][:6])"
 	$(BIN)/moodgraph report examples/posts.csv -o build/report.html
+	@echo "Open $(CURDIR)/build/report.html in a browser."
 
 test: .venv/test
 	$(BIN)/ruff check .

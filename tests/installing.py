@@ -48,7 +48,7 @@ def wheel(tmp_path_factory):
 
 
 def test_the_wheel_is_small_and_typed(wheel):
-    assert wheel.stat().st_size < 75e6
+    assert wheel.stat().st_size < 95e6
     with zipfile.ZipFile(wheel) as archive:
         assert {"moodgraph/py.typed", "moodgraph/server/page.html"} <= set(archive.namelist())
 

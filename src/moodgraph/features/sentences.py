@@ -16,7 +16,9 @@ from moodgraph.text.subwords import spoken
 # Normalising turns these into plain quotes, so no post can hold them.
 _MARKED = "«{}»"
 _SYMBOL = r"[\p{So}\p{Cn}]"
-_MOST_SYMBOLS = 6  # of a run; a name is several pieces, so a wall of emoji would cost gigabytes
+_SYMBOL_RUN = rf"{_SYMBOL}(?:\s*{_SYMBOL})*"
+# A name is several pieces, so a wall of emoji would cost gigabytes.
+_MOST_SYMBOLS, _MOST_RUNS = 6, 60
 
 
 def _names(run: str) -> str:
@@ -25,7 +27,14 @@ def _names(run: str) -> str:
 
 
 def _with_emoji_names(texts: pl.Series) -> pl.Series:
-    found = texts.str.extract_all(rf"{_SYMBOL}(?:\s*{_SYMBOL})*").explode(empty_as_null=False)
+    # Runs past the most are dropped, and the words between them stay.
+    for row in (texts.str.count_matches(_SYMBOL_RUN) > _MOST_RUNS).arg_true():
+        parts = texts[row : row + 1].str.extract_all(rf"{_SYMBOL_RUN}|[^\p{{So}}\p{{Cn}}]+")[0]
+        is_run = parts.str.contains(_SYMBOL)
+        texts = texts.clone().scatter(
+            row, parts.set(is_run & (is_run.cum_sum() > _MOST_RUNS), " ").str.join()
+        )
+    found = texts.str.extract_all(_SYMBOL_RUN).explode(empty_as_null=False)
     runs = sorted(found.unique().to_list(), key=len, reverse=True)
     return texts.str.replace_many(runs, list(map(_names, runs)), leftmost=True) if runs else texts
 
