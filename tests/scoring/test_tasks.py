@@ -195,3 +195,9 @@ def test_a_files_name_is_not_scored_as_a_post(tmp_path):
         with pytest.raises(InputError, match="read_posts"):
             moodgraph.score(name)
     assert len(moodgraph.score("I lost posts.csv")) == 1
+
+
+@pytest.mark.parametrize("cells", [[3, 40, 7], ['{"messages": [{"text": "hi"}]}']])
+def test_a_column_of_counts_or_records_is_not_scored(tasks_model, cells):
+    with pytest.raises(InputError, match="not posts"):
+        tasks_model.score(pd.DataFrame({"text": cells}), "text")

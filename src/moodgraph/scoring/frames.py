@@ -47,13 +47,21 @@ def column_of(table: Any, role: str, named: str | None, but: str | None = None) 
     return as_strings(table.iloc[:, [str(name) for name in table.columns].index(found)])
 
 
+def _checked(texts: pl.Series) -> pl.Series:
+    from moodgraph.io.schema.content import not_text, some_cells
+
+    if held := not_text(some_cells(texts, spread=True)):
+        raise InputError(f"The text column holds {held}, not posts. Name another with `text_column`.")
+    return texts
+
+
 def table_and_texts(
     posts: Any, text_column: str | None, target_column: str | None = None
 ) -> tuple[Any, pl.Series]:
     if isinstance(posts, pl.LazyFrame):
         posts = posts.collect()
     if isinstance(posts, pl.DataFrame) or (is_pandas(posts) and posts.ndim == 2):
-        return posts, column_of(posts, "text", text_column, but=target_column)
+        return posts, _checked(column_of(posts, "text", text_column, but=target_column))
     if _is_path(posts) or (isinstance(posts, list | tuple) and posts and isinstance(posts[0], os.PathLike)):
         raise InputError(
             "This names a file, not a post. Score moodgraph.read_posts(name), or put such a text in a list."

@@ -23,7 +23,7 @@ def _counted(cells: pl.Series) -> dict[str, int]:
 
 def _proportions(labels: tuple[str, ...], predictions: Counter[str], any_of: bool = False) -> str:
     counts: Counter[str] = Counter(dict.fromkeys(labels, 0))
-    for prediction, count in predictions.items():
+    for prediction, count in sorted(predictions.items()):
         for label in filter(None, prediction.split(SEPARATOR)) if any_of else [prediction]:
             counts[label] += count
     shown = counts.items() if labels and len(counts) <= _MOST_SHOWN else counts.most_common(_MOST_SHOWN)

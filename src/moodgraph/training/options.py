@@ -45,7 +45,7 @@ class TrainOptions(Settings):
         if self.start is not None and (self.method != "auto" or self.encoder is not None):
             raise InputError("`start` brings its own network. Leave out `method` and `encoder`.")
         if self.settings and self.method == "auto" and self.start is None:
-            raise InputError("`settings` belong to one method. Name that method with `method`.")
+            raise InputError("Each method has its own `settings`. Name one with `method`.")
         if self.resume and self.checkpoints is None:
             raise InputError("There is nothing to resume from. Give `checkpoints` too.")
 

@@ -64,6 +64,6 @@ def held_out(texts: pl.Series, classes: Ints, labels: list[str], share: float, s
 
 def fold_numbers(texts: pl.Series, classes: Ints, labels: list[str], folds: int, seed: int) -> Ints:
     """Each row's fold. Every class has a post in every fold, and enough outside it to train on."""
-    group_class, rank, counts = _ranks(texts, classes, labels, 4 if folds == 2 else folds, seed)
+    group_class, rank, _ = _ranks(texts, classes, labels, 4 if folds == 2 else folds, seed)
     numbers: Ints = (rank + group_class) % folds
     return numbers
