@@ -63,6 +63,7 @@ def test_comparing_brands(follow, words_of):
 @pytest.mark.skipif(
     not bundled_manifest("accurate").task("sentiment", True), reason="needs a bundled model for targets"
 )
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_two_parties_and_a_target(follow, words_of):
     gap = negative_gap(follow("parties.md")["gaps"], ["Harbour", "Uplands"])
     assert gap["low"] * gap["high"] > 0

@@ -6,12 +6,21 @@ from moodgraph.arrays import Floats
 
 _NEIGHBOURS, _POSTS_PER_NEIGHBOUR = 15, 4
 _SMOOTHING_ROUNDS, _STARTS, _MOST_ROUNDS = 2, 10, 40
+_DIRECTIONS = 40
 _BLOCK = 500  # rows of similarities at a time
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit(vectors: Floats) -> Floats:
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return scaled
+
+
+def main_directions(vectors: Floats) -> Floats:
+    """Centred vectors, along their first principal components."""
+    vectors = unit(np.nan_to_num(vectors))
+    vectors = unit(vectors - vectors.mean(axis=0))
+    reduced: Floats = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIRECTIONS:]
+    return reduced
 
 
 def _smoothed(vectors: Floats, neighbours: int) -> Floats:
@@ -32,7 +41,7 @@ def _smoothed(vectors: Floats, neighbours: int) -> Floats:
         for column in nearest.T:
             sums += weighted[column]
             np.add.at(sums, column, weighted)
-        vectors = _unit(sums)
+        vectors = unit(sums)
     return vectors
 
 
@@ -44,7 +53,7 @@ def _k_means(vectors: Floats, count: int, random: np.random.Generator) -> Floats
         centres = np.vstack([centres, vectors[random.choice(len(vectors), p=distances / distances.sum())]])
     for _ in range(_MOST_ROUNDS):
         members = np.eye(count, dtype=vectors.dtype)[(vectors @ centres.T).argmax(axis=1)]
-        former, centres = centres, _unit(members.T @ vectors)
+        former, centres = centres, unit(members.T @ vectors)
         if np.array_equal(former, centres):
             break
     return centres
@@ -52,10 +61,10 @@ def _k_means(vectors: Floats, count: int, random: np.random.Generator) -> Floats
 
 def cluster_similarities(vectors: Floats, count: int, seed: int = 0) -> Floats:
     """[vectors, count]: the cosine between each vector and each cluster's centre."""
-    vectors = _unit(np.nan_to_num(vectors).astype(np.float32))
+    vectors = unit(vectors.astype(np.float32))
     neighbours = min(_NEIGHBOURS, max(len(vectors) // (count * _POSTS_PER_NEIGHBOUR), 1))
     vectors, random = (
-        _smoothed(_unit(vectors - vectors.mean(axis=0)), neighbours),
+        _smoothed(unit(vectors - vectors.mean(axis=0)), neighbours),
         np.random.default_rng(seed),
     )
     tries = (vectors @ _k_means(vectors, count, random).T for _ in range(_STARTS))

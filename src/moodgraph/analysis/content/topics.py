@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.analysis.content.clustering import cluster_similarities
+from moodgraph.analysis.content.clustering import cluster_similarities, main_directions, unit
 from moodgraph.analysis.content.masking import masked
 from moodgraph.analysis.content.term_index import TermIndex, index_terms, without_overlaps
 from moodgraph.arrays import Floats, Ints
@@ -25,7 +25,7 @@ _SAMPLE = 3000  # the posts that the encoder reads
 _LONGEST_READ = 280  # characters of each
 _PHRASES, _NAMING_PHRASES = 8, 3
 _PHRASE_BONUS = 1.6  # a phrase says more than a word that is as common
-_PENALTY, _ROUNDS = 0.5, 15
+_PENALTY, _ROUNDS = 2.0, 15
 _BLOCK = 200_000  # pairs of a post and a topic
 
 
@@ -77,12 +77,16 @@ def _ridge(features: _TermWeights, targets: Floats) -> Floats:
     return solution
 
 
-def _assign(index: TermIndex, similarities: Floats) -> tuple[Ints, Floats]:
-    """Each post's topic, and the sample's scores. Terms learn to predict the sample's similarities."""
-    size, count = similarities.shape
-    used = index.counts(np.zeros(index.size, np.int8), 1)[0]
+def _assign(index: TermIndex, vectors: Floats, count: int, seed: int) -> tuple[Ints, Floats]:
+    """Each post's topic, and the scores of the sample, whose `vectors` are given."""
+    size, used = len(vectors), index.counts(np.zeros(index.size, np.int8), 1)[0]
     rarity = np.log((index.size + 1) / np.maximum(used, 1))
-    sample, usual = _TermWeights(index, rarity, 0, size), similarities.mean(axis=0)
+    sample, vectors = _TermWeights(index, rarity, 0, size), main_directions(vectors)
+    # The part of a vector that shared terms predict is about the subject, and so counts double.
+    similarities = cluster_similarities(
+        vectors + 2 * unit(sample.times(_ridge(sample, vectors))), count, seed
+    )
+    usual = similarities.mean(axis=0)
     weights = _ridge(sample, similarities - usual)
     scores = similarities + sample.times(weights) + usual
     assigned = [scores.argmax(axis=1)]
@@ -121,7 +125,7 @@ def find_topics(texts: pl.Series, index: TermIndex, count: int | None = None, se
     if count > len(texts):
         raise InputError(f"{len(texts):,} different posts cannot make {count} topics. Ask for fewer.")
     sample = masked(texts.head(_SAMPLE).str.head(4 * _LONGEST_READ)).str.head(_LONGEST_READ)
-    assigned, scores = _assign(index, cluster_similarities(as_model("accurate").vectors(sample), count, seed))
+    assigned, scores = _assign(index, as_model("accurate").vectors(sample), count, seed)
     sizes = np.bincount(assigned + 1, minlength=count + 1)[1:]
     order = np.argsort(-sizes, kind="stable")[: (sizes > 0).sum()]
     members = [np.flatnonzero(assigned[: len(sample)] == topic) for topic in order]
