@@ -51,8 +51,8 @@ def _painted(shares: Rows, apart: bool = False) -> dict[str, str]:
     return colours([share["label"] for share in shares], list(map(_level, shares)), apart)
 
 
-def _heading(groups: Figures) -> str:
-    return str(groups["name"]) + (f", toward {groups['target']}" if "target" in groups else "")
+def _heading(groups: Figures, relation: str = "toward") -> str:
+    return str(groups["name"]) + (f", {relation} {groups['target']}" if "target" in groups else "")
 
 
 def _shown_breakdown(groups: Figures, differences: Rows) -> dict[str, Any]:
@@ -84,7 +84,7 @@ def _shown_task(task: Figures) -> dict[str, Any]:
         "painted": painted,
         "drawn": {share["label"]: painted[share["label"]] for share in drawn},
         "breakdowns": [
-            {**groups, "heading": _heading(groups)}
+            {**groups, "heading": _heading(groups, "in posts that name")}
             | {"shown": [row for row in groups["rows"] if row["posts"] >= bars.FEWEST_POSTS]}
             for groups in task["breakdowns"]
         ],
