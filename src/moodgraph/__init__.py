@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from moodgraph.training.auditing import audit as audit
     from moodgraph.training.comparison.running import compare as compare
     from moodgraph.training.distil import distil as distil
+    from moodgraph.training.importing import import_model as import_model
     from moodgraph.training.train import train as train
 
 # ONNX Runtime's builds report usage unless this is set before they are imported. Every module of ours is
@@ -40,6 +41,7 @@ _HOMES = {
     "differences": "moodgraph.analysis.shares",
     "distil": "moodgraph.training.distil",
     "evaluate": "moodgraph.analysis.evaluation",
+    "import_model": "moodgraph.training.importing",
     "load": "moodgraph.scoring.model",
     "read_edges": "moodgraph.io",
     "read_posts": "moodgraph.io",

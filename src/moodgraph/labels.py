@@ -59,6 +59,18 @@ def clean_labels(
     return typed.replace_strict(cleaned, default=None, return_dtype=pl.String)
 
 
+def renamed_labels(names: Sequence[str], label_map: Mapping[str, str] | None) -> list[str]:
+    """A model's labels under the names of `label_map`, which must keep them apart."""
+    if unknown := [str(old) for old in label_map or {} if label_key(str(old)) not in map(label_key, names)]:
+        raise InputError(
+            f"`label_map` names {_listed(unknown)}, but the labels are {_listed(names)}. Mend it."
+        )
+    renamed: list[str] = clean_labels(names, label_map, names).to_list()
+    if len(set(renamed) - {None}) < len(names):
+        raise InputError("Two labels have one name, or one has none. Keep them apart with `label_map`.")
+    return renamed
+
+
 def is_filled(cells: Any) -> pl.Series:
     return (as_strings(cells).str.strip_chars() != "").fill_null(False)
 

@@ -23,6 +23,7 @@ COMMANDS = [
     "audit",
     "train",
     "distil",
+    "import-model",
     "compare",
     "accounts",
     "serve",
@@ -49,7 +50,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     """Only the command that is asked for is imported, which keeps the start short."""
     app = typer.Typer(pretty_exceptions_enable=False, callback=_root)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(getattr(import_module(f"moodgraph.cli.{name}"), name))
+        function = name.replace("-", "_")
+        app.command(name)(getattr(import_module(f"moodgraph.cli.{function}"), function))
     return app
 
 

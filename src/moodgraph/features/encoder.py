@@ -39,14 +39,14 @@ class EncodedPieces:
     def __init__(
         self, ids: Ints, sizes: Ints, features: "EncoderFeatures", words: EncodedWords | None
     ) -> None:
-        self.ids, self.sizes, self.windows = ids, sizes, -(-sizes // WINDOW)
+        self.ids, self.sizes, self.windows = ids, sizes, -(-sizes // features.window)
         self.word_list = words.word_list if words else None
         self._starts = sizes.cumsum() - sizes
         self._features, self._words = features, words
 
     def batch(self, rows: Ints) -> Batch:
         opening, closing = self._features.opening, self._features.closing
-        positions, inside = windows(self._starts[rows], self.sizes[rows], WINDOW)
+        positions, inside = windows(self._starts[rows], self.sizes[rows], self._features.window)
         ends = len(opening) + inside.sum(axis=2, keepdims=True)
         ids = np.full((*inside.shape[:2], ends.max() + len(closing)), self._features.padding, np.int64)
         ids[..., : len(opening)] = opening
@@ -67,15 +67,18 @@ class EncoderFeatures:
     closing: list[int]
     padding: int
     words: WordFeatures | None = None
+    window: int = WINDOW  # pieces; fewer for an encoder that has too few positions
 
     @classmethod
-    def around(cls, tokenizer: Tokenizer, padding: int, words: WordFeatures | None = None) -> Self:
+    def around(
+        cls, tokenizer: Tokenizer, padding: int, words: WordFeatures | None = None, window: int = WINDOW
+    ) -> Self:
         tokenizer = Tokenizer.from_str(tokenizer.to_str())
         tokenizer.no_padding()
         tokenizer.no_truncation()
         probe = tokenizer.encode("a")
         plain = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
-        return cls(tokenizer, probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :], padding, words)
+        return cls(tokenizer, probe.ids[: plain[0]], probe.ids[plain[-1] + 1 :], padding, words, window)
 
     def encode(self, texts: pl.Series) -> EncodedPieces:
         tokens = by_character(tokenise(texts))
@@ -91,7 +94,7 @@ class EncoderFeatures:
         return EncodedPieces(ids, split.lengths, self, self.words.encode(texts) if self.words else None)
 
     def settings(self) -> dict[str, Any]:
-        return {"padding": self.padding, "words": self.words and self.words.settings()}
+        return {"padding": self.padding, "words": self.words and self.words.settings(), "window": self.window}
 
     def files(self) -> dict[str, bytes]:
         return {"tokenizer.json": self.tokenizer.to_str().encode()} | (
@@ -101,4 +104,5 @@ class EncoderFeatures:
     @classmethod
     def restore(cls, settings: Mapping[str, Any], files: Mapping[str, bytes]) -> Self:
         words = settings["words"] and WordFeatures.restore(settings["words"], files)
-        return cls.around(Tokenizer.from_buffer(files["tokenizer.json"]), settings["padding"], words)
+        tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
+        return cls.around(tokenizer, settings["padding"], words, settings.get("window", WINDOW))

@@ -17,6 +17,7 @@ _KINDS = {
     "terms": "moodgraph.features.terms.TermFeatures",
     "sentences": "moodgraph.features.sentences.SentenceFeatures",
     "encoder": "moodgraph.features.encoder.EncoderFeatures",
+    "imported": "moodgraph.features.imported.ImportedFeatures",
 }
 
 

@@ -20,6 +20,7 @@ _ARCHITECTURES = {
     "DgcnnView.v1": "moodgraph.nets.dgcnn:DgcnnView",
     "EncoderHeads.v1": "moodgraph.nets.encoder:EncoderHeads",
     "EncoderView.v1": "moodgraph.nets.encoder:EncoderView",
+    "ImportedClassifier.v1": "moodgraph.nets.imported:ImportedClassifier",
     "MultiView.v1": "moodgraph.nets.multiview:MultiView",
     "PcaNet.v1": "moodgraph.nets.term_nets:PcaNet",
     "SegBertView.v1": "moodgraph.nets.segbert:SegBertView",

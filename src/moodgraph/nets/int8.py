@@ -91,14 +91,14 @@ def largest_inputs(network: nn.Module) -> Iterator[dict[nn.Module, Tensor]]:
 
 
 class RoundedEmbedding(nn.Module):
-    """A token table in 4 bits, or in 8 where its width does not divide into blocks."""
+    """A token table in 4 bits, or in 8 if so asked or if its width does not divide into blocks."""
 
     scale: Tensor
 
-    def __init__(self, embedding: nn.Embedding) -> None:
+    def __init__(self, embedding: nn.Embedding, bits: int = 4) -> None:
         super().__init__()
         table = embedding.weight.detach()
-        if table.shape[1] % _BLOCK:
+        if bits == 8 or table.shape[1] % _BLOCK:
             self.weight, scale = rounded_rows(table)
         else:
             blocks = table.unflatten(1, (-1, _BLOCK))

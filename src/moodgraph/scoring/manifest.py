@@ -36,6 +36,11 @@ class AnyOf(_Record, frozen=True, kw_only=True, tag_field="kind", tag="any-of"):
     bias: tuple[float, ...]
     thresholds: tuple[float, ...]
 
+    @classmethod
+    def unchanged(cls, labels: int) -> Self:
+        """Plain sigmoids, of which a half or more holds."""
+        return cls(slopes=(1.0,) * labels, bias=(0.0,) * labels, thresholds=(0.5,) * labels)
+
     def probabilities(self, logits: Floats) -> Floats:
         probabilities: Floats = 0.5 + 0.5 * np.tanh((logits.astype(np.float64) * self.slopes + self.bias) / 2)
         return probabilities

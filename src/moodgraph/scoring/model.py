@@ -43,7 +43,10 @@ class BundledName(str):
 DEFAULT_MODEL = BundledName("fast")
 TARGET_MODEL = BundledName("accurate")  # the default where a target is given
 
-_CHUNK_BYTES = {"encoder": ENCODER_CHUNK_BYTES, "sentences": 60_000}  # the second fills batches of one length
+_UNPADDED_CHUNK_BYTES = 60_000  # enough to fill batches of one length
+_CHUNK_BYTES = {"encoder": ENCODER_CHUNK_BYTES} | dict.fromkeys(
+    ["sentences", "imported"], _UNPADDED_CHUNK_BYTES
+)
 
 Part = TypeVar("Part")
 

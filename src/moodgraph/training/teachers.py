@@ -10,21 +10,20 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 import polars as pl
-import torch
 
 from moodgraph.arrays import Floats
 from moodgraph.errors import InputError
-from moodgraph.features.batching import length_groups
 from moodgraph.io import as_frame
 from moodgraph.progress import progress_bar
 from moodgraph.scoring.folder import MANIFEST
+from moodgraph.scoring.manifest import AnyOf, OneOf
 from moodgraph.scoring.model import Model, as_model, bundled_names
 from moodgraph.scoring.results import ResultColumns, as_numbers
 from moodgraph.text.normalise import anonymise
 from moodgraph.training.checkpoints import SUFFIX
 from moodgraph.training.loop import pick_device
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.pretrained import load_classifier
+from moodgraph.training.pretrained import Classifier
 
 _BLOCK = 2000  # posts per cached file
 
@@ -33,44 +32,36 @@ class Teacher(NamedTuple):
     labels: list[str]
     identity: bytes  # changes when its answers would
     probabilities: Callable[[pl.Series], Floats]
+    thresholds: tuple[float, ...] = ()  # where any number of labels may hold
 
 
 def _hugging_face_teacher(name: str, options: TrainOptions) -> Teacher:
-    tokenizer, network = load_classifier(name)
-    digest = hashlib.sha256()
-    for weight in network.state_dict().values():
+    classifier = Classifier.open(name, options.multi_label)
+    digest = hashlib.sha256(msgspec.json.encode(classifier.calibration))
+    for weight in classifier.network.state_dict().values():
         digest.update(weight.contiguous().numpy().tobytes())
-    device = pick_device(options.device)
-    network.to(device)
+    classifier.network.to(pick_device(options.device))
 
-    @torch.inference_mode()
     def probabilities(texts: pl.Series) -> Floats:
-        longest = min(tokenizer.model_max_length, 512)
-        ids = tokenizer(anonymise(texts).to_list(), truncation=True, max_length=longest)["input_ids"]
-        shares = np.empty((len(ids), network.config.num_labels), np.float32)
-        for rows in length_groups(np.array([len(post) for post in ids]), 2048):
-            batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, return_tensors="pt")
-            shares[rows] = network(**batch.to(device)).logits.softmax(1).cpu().numpy()
-        return shares
+        return classifier.probabilities(anonymise(texts).to_list())  # a student sees no handle or link
 
-    labels = [network.config.id2label[number] for number in range(network.config.num_labels)]
-    if len(labels) < 2:
-        raise InputError(f"The teacher {name!r} gives one number, not classes. Name a text classifier.")
-    return Teacher(labels, digest.digest(), probabilities)
+    return Teacher(classifier.labels, digest.digest(), probabilities, _thresholds(classifier.calibration))
+
+
+def _thresholds(calibration: OneOf | AnyOf) -> tuple[float, ...]:
+    return calibration.thresholds if isinstance(calibration, AnyOf) else ()
 
 
 def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions) -> Teacher:
     """One of our models, or a Hugging Face text classifier by folder or hub name."""
     if isinstance(teacher, Model) or teacher in bundled_names() or (Path(teacher) / MANIFEST).exists():
         model = as_model(teacher)
-        if model.task().any_of:
-            raise InputError(
-                "The teacher gives a post several labels, and a student learns one. Name another."
-            )
         digest = hashlib.sha256(msgspec.json.encode([model.manifest, model.any_language], order="sorted"))
         for name in sorted(model.files):
             digest.update(model.files[name])
-        return Teacher(model.labels, digest.digest(), model.probabilities)
+        return Teacher(
+            model.labels, digest.digest(), model.probabilities, _thresholds(model.task().calibration)
+        )
     return _hugging_face_teacher(os.fspath(teacher), options)
 
 

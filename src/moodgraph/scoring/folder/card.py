@@ -56,16 +56,17 @@ def _tasks(manifest: Manifest) -> str:
 
 
 def model_card(manifest: Manifest) -> str:
+    is_ours = manifest.method != "imported"
     sections = {
         "Tasks": _tasks(manifest),
-        "Training": _training(manifest),
+        "Training": _training(manifest) if is_ours else "",
         "Validation": _validation(manifest),
         "Choice of method": manifest.details.get("choice", ""),
         **manifest.about.sections,
         "Use": (
             "Expect lower accuracy on posts unlike the training data; `moodgraph evaluate` measures it. "
-            "Handles and links are hidden from the model. "
-            f"Posts over {LONGEST_POST:,} characters are not scored."
+            + "Handles and links are hidden from the model. " * is_ours
+            + f"Posts over {LONGEST_POST:,} characters are not scored."
         ),
     }
     body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items() if text)

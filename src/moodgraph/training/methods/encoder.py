@@ -19,15 +19,19 @@ from moodgraph.training.loop import Schedule, fit
 from moodgraph.training.methods.multiview import network_spec, view_spec, word_features
 from moodgraph.training.methods.multiview_settings import MultiViewSettings
 from moodgraph.training.methods.names import GRAPH_VIEWS, TEXT_VIEWS
-from moodgraph.training.pretrained import load_encoder
+from moodgraph.training.pretrained import load_encoder, most_pieces, portable_tokenizer, saved_config
 
 
 def open_encoder(name: str) -> tuple[EncoderFeatures, dict[str, Any], dict[str, Tensor]]:
     """A pretrained encoder's features, its configuration as JSON, and its weights."""
     tokenizer, pretrained = load_encoder(name)
-    features = EncoderFeatures.around(tokenizer.backend_tokenizer, tokenizer.pad_token_id or 0)
-    config = {key: value for key, value in pretrained.config.to_diff_dict().items() if key[0] != "_"}
-    return features, config, pretrained.state_dict()
+    features = EncoderFeatures.around(portable_tokenizer(tokenizer, pretrained), tokenizer.pad_token_id or 0)
+    room = most_pieces(tokenizer, pretrained) - len(features.opening + features.closing)
+    return (
+        replace(features, window=min(features.window, room)),
+        saved_config(pretrained),
+        pretrained.state_dict(),
+    )
 
 
 def encoder_schedule(posts: int, config: dict[str, Any]) -> Schedule:
@@ -49,7 +53,7 @@ def _train_on_targets(
     weights: dict[str, Tensor],
 ) -> Fitted:
     """The encoder reads the post as it was typed, with the target marked."""
-    features = SentenceFeatures.around(pieces.tokenizer, pieces.padding)
+    features = SentenceFeatures.around(pieces.tokenizer, pieces.padding, window=pieces.window)
     description = spec(EncoderHeads, config=config, classes=len(job.labels), vector_width=settings.hidden)
     network = build(description)
     assert isinstance(network, EncoderHeads)
