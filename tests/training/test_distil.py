@@ -69,9 +69,35 @@ def test_a_scored_table_can_teach(toy):
     student, fresh = moodgraph.distil(texts, teacher.score(texts)), toy(60, seed=2)[0]
     assert np.abs(student.probabilities(fresh) - teacher.probabilities(fresh)).mean() < 0.08
     with pytest.raises(InputError, match="a row for each post"):
-        moodgraph.distil(texts, teacher.score(texts[1:]))
+        moodgraph.distil(texts, teacher.score(texts[1:]).drop("text"))
     with pytest.raises(InputError, match="add up to 1"):
         moodgraph.distil(texts, teacher.score(texts).drop("p_none"))
+
+
+def test_a_file_of_labels_for_some_posts_teaches_a_quick_model(cli, toy, tmp_path):
+    texts, labels = toy(240)
+    pl.DataFrame({"body": texts}).write_csv(tmp_path / "posts.csv")
+    answers = pl.DataFrame({"body": texts, "llm": labels})[:150].reverse()
+    answers.write_csv(tmp_path / "llm.csv")
+    command = "distil", tmp_path / "posts.csv", "--teacher", tmp_path / "llm.csv", "-o", tmp_path / "student"
+    run = cli(*command, "--prediction-column", "llm", "--label-map", "none=other", "--epochs", 6)
+    assert "Left out 90 distinct posts" in run.err
+    assert "95% interval" in run.err
+    student, (fresh, truth) = moodgraph.load(tmp_path / "student"), toy(60, seed=2)
+    assert "wonderful" in student.features.vocabulary.rows
+    assert (student.score(fresh)["prediction"] == pl.Series(truth).replace("none", "other")).mean() > 0.9
+    assert "--prediction-column" in cli(*command[:3], "fast", *command[4:], "--prediction-column", "llm").err
+    assert "missing.csv" in cli(*command[:3], tmp_path / "missing.csv", *command[4:]).err
+
+
+def test_a_teacher_of_several_labels_has_such_a_student(toy):
+    texts, labels = toy(150)
+    sets = [[label] + ["town"] * ("town" in text) for text, label in zip(texts, labels, strict=True)]
+    teacher = moodgraph.train(texts, sets, "logistic", multi_label=True)
+    for source in teacher, teacher.score(texts), pl.DataFrame({"label": sets}):
+        student = moodgraph.distil(texts, source, "logistic")
+        assert student.task().any_of
+        assert student.score(["support cheer the town"])["prediction"].item() == "pro;town"
 
 
 def test_too_few_posts():

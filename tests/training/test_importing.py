@@ -97,12 +97,12 @@ def test_it_works_in_the_commands_without_the_training_packages(cli, tiny_encode
     assert "Imported from" in card
     assert "calibrated" not in card
     texts = [*toy(39)[0], "Сегодня очень хорошая погода"]
-    pl.DataFrame({"text": texts, "label": ["negative", "positive"] * 20}).write_csv(tmp_path / "posts.csv")
+    pl.DataFrame({"text": texts, "label": ["negative", "positive"] * 20}).write_csv(tmp_path / "p.csv")
     script = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "sklearn", "scipy", "onnx", "transformers", "sentencepiece"]))
 from moodgraph.cli.main import main
-for command in "score posts.csv -o scored.csv", "evaluate posts.csv", "explain good", "report posts.csv -o r.html":
+for command in "score p.csv -o scored.csv", "evaluate p.csv", "explain good", "report p.csv -o r.html":
     try:
         main([*command.split(), "--model", "model"])
     except SystemExit as stop:

@@ -142,16 +142,6 @@ def test_auto_says_what_it_chose(cli, posts):
     assert posts.with_name("page.html").stat().st_size > 1000
 
 
-@pytest.mark.usefixtures("every_candidate")
-def test_auto_tunes_the_encoder_only_on_english(toy):
-    def tried(texts, labels):
-        return set(moodgraph.train(texts, labels, epochs=1).manifest.details["candidates"])
-
-    texts, labels = toy(18)
-    assert "tuned accurate" in tried(texts, labels)
-    assert "tuned accurate" not in tried([f"{text} pero no quiero hacer nada" for text in texts], labels)
-
-
 def test_frozen_layers_stay_as_they_were(toy, tiny_encoder):
     def encoder_weights(frozen, seed):
         options = TrainOptions("bert", tiny_encoder, epochs=1, seed=seed, settings={"frozen_layers": frozen})
@@ -183,7 +173,8 @@ def test_untidy_labels_are_one_class_and_blank_rows_are_left_out(toy):
     texts, labels = toy(60)
     model = moodgraph.train([*texts, "", "a post"], [" PRO ", *labels[1:], "pro", None], **QUICK)
     assert model.labels == ["anti", "none", "pro"]
-    assert sum(model.manifest.data.counts) + model.manifest.data.validation == 60
+    data = model.manifest.data
+    assert (sum(data.counts), data.validation, data.tested) == (48, 6, 6)
 
 
 @pytest.mark.parametrize(

@@ -19,19 +19,29 @@ from moodgraph.cli.train import (
 )
 from moodgraph.io import ReadOptions
 from moodgraph.labels import parse_label_map
+from moodgraph.scoring.folder.card import measured_on, with_interval
 
 
 @reads_files
 def distil(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Posts. They need no labels.")],
     teacher: Annotated[
-        str, typer.Option(metavar="MODEL", help="A moodgraph model, or a Hugging Face text classifier.")
+        str,
+        typer.Option(
+            metavar="MODEL_OR_FILE", help="A moodgraph or Hugging Face model, or a table of labels."
+        ),
     ],
     output: ModelFolder,
     reading: ReadOptions,
+    prediction_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of labels in the teacher's table.")
+    ] = None,
+    multi_label: Annotated[
+        bool, typer.Option("--multi-label", help="The Hugging Face teacher gives several labels.")
+    ] = False,
     labelled: Annotated[str | None, typer.Option(metavar="FILE", help="Labelled posts to learn too.")] = None,
     validation: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Labelled posts to calibrate on.")
+        str | None, typer.Option(metavar="FILE", help="Labelled posts to calibrate and test on.")
     ] = None,
     label_column: LabelColumn = None,
     label_map: Annotated[
@@ -46,7 +56,7 @@ def distil(
     device: TrainingDevice = "auto",
     resume: Resume = False,
 ) -> None:
-    """Make a fast model from a slow one and unlabelled posts.
+    """Make a fast model from a slow one, or from a language model's labels.
 
     Example: moodgraph distil posts.csv --teacher my-encoder-model -o my-fast-model
     """
@@ -57,6 +67,8 @@ def distil(
             paths(files),
             teacher,
             reading=reading,
+            prediction_column=prediction_column,
+            multi_label=multi_label,
             labelled=paths(labelled),
             validation=paths(validation),
             label_column=label_column,
@@ -71,10 +83,6 @@ def distil(
             verbose=True,
         )
         save(model, output)
-    measure = (
-        "Accuracy on the validation posts" if validation else "Agreement with the teacher on held-out posts"
-    )
-    print(
-        f"Saved the model in {output}. {measure}: {model.manifest.metrics['accuracy']:.1%}.",
-        file=sys.stderr,
-    )
+    measure = "Accuracy" if validation else "Agreement with the teacher"
+    figure = f"{measure}: {with_interval(model.manifest, 'accuracy')}."
+    print(f"Saved the model in {output}. {figure} {measured_on(model.manifest)}", file=sys.stderr)

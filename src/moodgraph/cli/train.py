@@ -16,6 +16,7 @@ from moodgraph.cli.reading import reads_files
 from moodgraph.io import ReadOptions
 from moodgraph.io.options import several
 from moodgraph.labels import parse_label_map
+from moodgraph.scoring.folder.card import measured_on
 from moodgraph.scoring.folder import CARD, NEW_CARD, check_destination
 from moodgraph.scoring.model import Model
 from moodgraph.training.methods.names import SAVED_METHODS
@@ -23,7 +24,7 @@ from moodgraph.training.options import Device, Fusion, Prior
 
 Unlabelled = Annotated[
     list[str] | None,
-    typer.Option(metavar="FILE", help="More posts to learn word vectors from. May be repeated."),
+    typer.Option(metavar="FILE", help="More posts to learn words from. May be repeated."),
 ]
 FusionChoice = Annotated[Fusion, typer.Option(help="How a text view and a graph view are joined.")]
 Epochs = Annotated[
@@ -94,7 +95,8 @@ def train(
     ] = False,
     unlabelled: Unlabelled = None,
     validation: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Validate on these posts instead of a held-out tenth.")
+        str | None,
+        typer.Option(metavar="FILE", help="Validate on half of these posts, and test on the rest."),
     ] = None,
     fusion: FusionChoice = "end-to-end",
     epochs: Epochs = None,
@@ -110,6 +112,14 @@ def train(
     ] = None,
 ) -> None:
     """Train a model on your own labels.
+
+    Which method? Leave it at auto, which suits itself to the number of labels.
+
+    For a model that scores as quickly as the bundled one, give --start fast.
+
+    For the most accuracy from thousands of labels, name a large --encoder.
+
+    logistic is a plain baseline. The papers' methods need tens of thousands of labels.
 
     Example: moodgraph train labelled.csv -o my-model
     """
@@ -152,4 +162,4 @@ def train(
 
         write_training_page(page, {model.manifest.method: msgspec.structs.asdict(model.manifest)}, inputs)
     print_figures(Evaluation(model.manifest.metrics, task=model.tasks[0]))
-    print(f"Saved the model in {output}. The figures are from its validation posts.", file=sys.stderr)
+    print(f"Saved the model in {output}. {measured_on(model.manifest)}", file=sys.stderr)

@@ -17,6 +17,7 @@ _KINDS = {
     "terms": "moodgraph.features.terms.TermFeatures",
     "sentences": "moodgraph.features.sentences.SentenceFeatures",
     "encoder": "moodgraph.features.encoder.EncoderFeatures",
+    "probe": "moodgraph.features.probe.ProbeFeatures",
     "imported": "moodgraph.features.imported.ImportedFeatures",
 }
 

@@ -28,6 +28,7 @@ _ARCHITECTURES = {
     "TermMlp.v1": "moodgraph.nets.term_nets:TermMlp",
     "VgcnView.v1": "moodgraph.nets.vgcn:VgcnView",
     "WalksView.v1": "moodgraph.nets.walks:WalksView",
+    "WithTerms.v1": "moodgraph.nets.term_nets:WithTerms",
 }
 _NAMES = {place: name for name, place in _ARCHITECTURES.items()}
 

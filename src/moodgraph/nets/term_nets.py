@@ -6,6 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from moodgraph.nets.build import Spec, build
 from moodgraph.nets.dropout import Dropout
 from moodgraph.nets.tables import Table
 
@@ -33,6 +34,19 @@ class TermLinear(nn.Module):
     def forward(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         logits = self.first(batch)
         return logits, logits - logits.mean(1, keepdim=True)
+
+
+class WithTerms(nn.Module):
+    """Another network, with a linear function of the terms added to its logits."""
+
+    def __init__(self, base: Spec, terms: int) -> None:
+        super().__init__()
+        self.base = build(base)
+        self.first = TermLayer(terms, base["classes"])
+
+    def forward(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
+        logits, vector = self.base({name: batch[name] for name in batch if not name.startswith("term_")})
+        return logits + self.first(batch), vector
 
 
 class TermMlp(nn.Module):

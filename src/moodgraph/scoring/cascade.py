@@ -19,7 +19,7 @@ from moodgraph.text.tokens import split, tokenise
 
 FOREIGN_WORDS = "foreign_words.json"
 _ENGLISH_WORD = -10  # its evidence: log odds, in tenths, of being in a post of another language
-_ENCODERS = ("encoder", "sentences", "imported")
+_ENCODERS = ("encoder", "sentences", "imported", "probe")
 
 
 def with_members(

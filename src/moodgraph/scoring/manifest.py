@@ -95,6 +95,8 @@ class Preprocessing(_Record, frozen=True, kw_only=True):
 class TrainingData(_Record, frozen=True, kw_only=True):
     counts: tuple[int, ...] = ()  # training posts for each label of the first task
     validation: int = 0
+    tested: int = 0  # posts that chose nothing, and on which `metrics` were measured
+    folds: int = 0  # if those are the training posts, by nested cross-validation
 
 
 class About(_Record, frozen=True, kw_only=True):

@@ -45,7 +45,7 @@ TARGET_MODEL = BundledName("accurate")  # the default where a target is given
 
 _UNPADDED_CHUNK_BYTES = 60_000  # enough to fill batches of one length
 _CHUNK_BYTES = {"encoder": ENCODER_CHUNK_BYTES} | dict.fromkeys(
-    ["sentences", "imported"], _UNPADDED_CHUNK_BYTES
+    ["sentences", "imported", "probe"], _UNPADDED_CHUNK_BYTES
 )
 
 Part = TypeVar("Part")

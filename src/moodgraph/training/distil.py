@@ -1,5 +1,6 @@
 """Teach a fast model the answers of a slow one."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -7,39 +8,59 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Floats
 from moodgraph.errors import InputError, needs_extra
-from moodgraph.labels import clean_labels
-from moodgraph.scoring.manifest import OneOf
-from moodgraph.scoring.model import Model
+from moodgraph.io import as_frame, read_table
+from moodgraph.labels import renamed_labels
+from moodgraph.scoring.manifest import AnyOf, OneOf
+from moodgraph.scoring.model import DEFAULT_MODEL, Model, bundled_names
 from moodgraph.text.normalise import duplicate_keys
 
 with needs_extra("train"):
     from moodgraph.training.given import Examples, Reader
+    from moodgraph.training.heads import Head
     from moodgraph.training.job import Job, Labelled
+    from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import labelled as labelled_rows
-    from moodgraph.training.prepare import readable, unseen, usable_rows
-    from moodgraph.training.split import repeats
-    from moodgraph.training.teachers import given_answers, open_teacher, taught
+    from moodgraph.training.prepare import readable, unseen, usable_rows, without_test
+    from moodgraph.training.split import MOST_TESTED, repeats
+    from moodgraph.training.teacher_tables import Answers, answered_posts, mean_by_post, read_answers
+    from moodgraph.training.teachers import open_teacher, taught
     from moodgraph.training.train import finish, fit_method
 
 _FEWEST_POSTS = 20
 _MOST_HELD_OUT = 10_000
-# Calibrating on the teacher's first choices would make the student surer than the teacher.
-_AS_TAUGHT = OneOf(prior="teacher")
+_FEWEST_FOR_NEW_STUDENT = 50_000  # labels without probabilities
+_TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl"
 
 
-def _given(examples: Examples | None, names: list[str], but: pl.Series | None = None) -> Labelled | None:
-    if examples is None:
+def _as_table(teacher: Any) -> pl.DataFrame | None:
+    if hasattr(teacher, "columns"):
+        return as_frame(teacher)
+    if isinstance(teacher, Model) or teacher in bundled_names() or os.path.isdir(teacher):  # noqa: PTH112
         return None
-    rows = usable_rows(examples)
-    return labelled_rows(rows if but is None else rows.filter(~repeats(rows["text"], but)), names)
+    is_file = os.path.isfile(teacher) or os.fspath(teacher).lower().endswith(_TABLE_SUFFIXES)  # noqa: PTH113
+    return as_frame(read_table(teacher)) if is_file else None
 
 
-def _mean_answers(keys: pl.Series, answers: Floats) -> Floats:
-    """For each distinct post, in order. Where its copies have different answers, each counts the same."""
-    columns = pl.DataFrame(answers).fill_nan(None)
-    return columns.group_by(keys.alias("key"), maintain_order=True).mean().drop("key").to_numpy()
+def _rows(examples: Examples | None, options: TrainOptions) -> pl.DataFrame | None:
+    return examples and usable_rows(examples, multi_label=options.multi_label)
+
+
+def _as_taught(answers: Answers) -> OneOf | AnyOf | None:
+    """Calibrating on the teacher's first choices would make the student surer than the teacher."""
+    if not answers.has_probabilities:
+        return None
+    if answers.thresholds:
+        return AnyOf.unchanged(len(answers.labels)).replace(thresholds=answers.thresholds)
+    return OneOf(prior="teacher")
+
+
+def _student(options: TrainOptions, answers: Answers) -> TrainOptions:
+    """Where none is named. Bare labels say less than probabilities, too little for a new network."""
+    is_few = np.isfinite(answers.probabilities[:, 0]).sum() < _FEWEST_FOR_NEW_STUDENT
+    if is_few and not answers.has_probabilities and not options.settings:
+        return replace(options, method="auto", start=DEFAULT_MODEL)
+    return options
 
 
 def distil(
@@ -47,6 +68,7 @@ def distil(
     teacher: Any,
     method: str | None = None,
     *,
+    prediction_column: str | None = None,
     labelled: Any = None,
     validation: Any = None,
     label_column: str | None = None,
@@ -54,58 +76,72 @@ def distil(
     label_map: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Model:
-    """Train `method` on the teacher's probabilities for `texts`. `options` are those of `train`.
+    """Train `method` on the teacher's answers for `texts`. `options` are those of `train`.
 
     `texts`, `labelled` and `validation` are given as in `train`: as columns, a table or a file's path.
-    The student is a new `cnn+dgcnn` unless `method` or `start` names another.
-    The teacher is a model, its name or folder, or a scored table with a row for each of `texts`.
-    `labelled` posts are learned beside them. With `validation` posts the student is calibrated on their
-    labels; without, it keeps the teacher's calibration, and its figures are agreement with the teacher.
-    `label_map` renames the teacher's labels.
+    The teacher is a model, its name or folder, or a table or file of answers for some or all of `texts`:
+    `p_` columns, or labels in `prediction_column`. `label_map` renames the teacher's labels.
+    The student is a new `cnn+dgcnn`, or `fast` for up to 50,000 bare labels, unless `method` or `start`
+    names another. `labelled` posts are learned beside the teacher's. With `validation` posts the student is
+    calibrated on half of them and measured on the rest; without, its figures are agreement with the teacher.
     """
     student = method or ("auto" if options.get("start") else "cnn+dgcnn")
     reader, chosen = Reader.and_options(options | {"method": student}, label_column=label_column)
-    chosen.refuse_without_effect(unlabelled is not None)
-    if chosen.multi_label:
-        raise InputError("A student learns one label to a post. Leave out `multi_label`.")
     if label_column is not None and labelled is None and validation is None:
         raise InputError("`label_column` has no effect without `labelled` or `validation`. Leave it out.")
-    posts, source = reader.texts(texts, main=True), None
-    if hasattr(teacher, "columns"):
-        labels, shares = given_answers(teacher, len(posts))
+    posts, table, source = reader.texts(texts, main=True), _as_table(teacher), None
+    if table is not None:
+        answers = read_answers(table, prediction_column, label_map)
+        answered = answered_posts(table, posts, reader.reading.text_column)
+    elif prediction_column is not None:
+        raise InputError("`prediction_column` is for a table as the `teacher`. Leave it out.")
     else:
-        labels = (source := open_teacher(teacher, chosen)).labels
-    names = clean_labels(labels, label_map).to_list()
-    if len(set(names)) < len(names):
-        raise InputError("`label_map` gives two of the teacher's labels one name. Keep them apart.")
-    held = _given(reader.further(validation, main=False), names)
-    given = _given(reader.further(labelled, main=False), names, held.texts if held else None)
+        source = open_teacher(teacher, chosen)
+        answers = Answers(renamed_labels(source.labels, label_map), np.empty((0, 0)), source.thresholds)
+    if chosen.multi_label and not answers.thresholds:
+        raise InputError("This teacher gives one label to a post. Leave out `multi_label`.")
+    chosen, names = replace(chosen, multi_label=bool(answers.thresholds)), answers.labels
+    if table is not None and not (method or chosen.start or chosen.encoder or unlabelled is not None):
+        chosen = _student(chosen, answers)
+    chosen.refuse_without_effect(unlabelled is not None)
+    held, given = (
+        _rows(reader.further(each, chosen.multi_label, main=False), chosen) for each in (validation, labelled)
+    )
 
-    kept = readable(posts).arg_true()
-    keys = duplicate_keys(posts[kept])
-    if held:
-        is_new = ~keys.is_in(duplicate_keys(held.texts).implode())
-        kept, keys = kept.filter(is_new), keys.filter(is_new)
-    posts = posts[kept.filter(keys.is_first_distinct())]
-    shares = taught(source, posts, chosen) if source else _mean_answers(keys, shares[kept.to_numpy()])
+    posts = posts.filter(readable(posts))
+    posts = posts.filter(duplicate_keys(posts).is_first_distinct())
+    if held is not None:
+        posts = posts.filter(~repeats(posts, held["text"]))
+        given = None if given is None else given.filter(~repeats(given["text"], held["text"]))
+    shares = taught(source, posts, chosen) if source else mean_by_post(posts, answered, answers.probabilities)
     rows = np.random.default_rng(chosen.seed).permutation(np.flatnonzero(shares[:, 0] >= 0))
     if len(rows) < _FEWEST_POSTS:
         raise InputError(f"The teacher scored {len(rows)} distinct posts. Give at least {_FEWEST_POSTS}.")
 
-    def part(rows: Any) -> Labelled:
-        return Labelled(
-            posts[rows], shares[rows].argmax(axis=1), np.ones(len(rows), np.float32), shares[rows]
-        )
-
     # The checkpoint is chosen by the teacher's answers: there are many, and they are what is being learned.
     count = min(max(round(len(rows) * chosen.validation_share), 1), _MOST_HELD_OUT)
-    train = Labelled.joined([part(rows[count:]), given]) if given else part(rows[count:])
-    extra = None if unlabelled is None else reader.texts(unlabelled)
-    job = Job(
-        train, part(rows[:count]), names, chosen, unseen(extra, held.texts if held else posts[rows[:count]])
+    tested = min(count, len(rows) // 10, MOST_TESTED) * (held is None)
+    whole = Labelled(posts, shares.argmax(axis=1), np.ones(len(posts), np.float32), shares)
+    parts = np.split(rows, [count, count + tested])
+    watched, test, train = map(whole.take, parts)
+    apart = pl.concat([watched.texts, test.texts])
+    if given is not None:
+        given = given.filter(~repeats(given["text"], test.texts))
+        train = Labelled.joined([train, labelled_rows(given, names)])
+    extra = unseen(
+        None if unlabelled is None else reader.texts(unlabelled), apart if held is None else held["text"]
     )
-    job.say(f"Training on {len(train):,} posts; validating on {count:,}.")
+    heads = [Head(len(names), "any-of")] * chosen.multi_label
+    job = Job(train, watched, names, chosen, extra, heads, test or None)
+    if len(rows) < len(posts):
+        job.say(f"Left out {len(posts) - len(rows):,} distinct posts for which the teacher has no answer.")
+    job.say_split()
     fitted = fit_method(job)
-    if held:
-        return finish(fitted, replace(job, validation=held))
-    return finish(fitted, job, _AS_TAUGHT)
+    if held is not None:
+        held, spared = without_test(held, names, 0.5, chosen.seed)
+        return finish(fitted, replace(job, validation=labelled_rows(held, names), test=spared))
+    if answers.thresholds:  # the teacher's own calls are what the student is measured against
+        called = replace(whole, shares=(shares >= answers.thresholds).astype(np.float32))
+        watched, test, _ = map(called.take, parts)
+        job = replace(job, validation=watched, test=test)
+    return finish(fitted, job, _as_taught(answers))

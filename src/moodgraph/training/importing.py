@@ -136,7 +136,7 @@ def import_model(
             else "Its layers stay in float32: int8 changed its answers. "
         )
         + f"On {len(checked)} example posts, its probabilities differ from the original's by {difference:.3f} "
-        f"on average. It reads a post's first {most_pieces(original.tokenizer, original.network)} word pieces"
+        f"on average. It reads a post's first {most_pieces(original.tokenizer, original.network)} pieces"
         + (", with handles as @user and links as http." if hide_handles else ", as they were typed.")
     )
     model.manifest = model.manifest.replace(about=About(name=source, sections={"Origin": origin}))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,12 @@ from moodgraph.arrays import Floats, Ints
 from moodgraph.features.kinds import Encoded, Features
 from moodgraph.nets.build import Spec
 from moodgraph.scoring.cascade import encode
+from moodgraph.scoring.manifest import AnyOf, OneOf
 from moodgraph.scoring.model import Model
 from moodgraph.training.heads import Head
 from moodgraph.training.options import TrainOptions
+
+FEW_POSTS = 1500  # up to here, a tenth is too few to choose by and too many to spare
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Labelled:
 
     def encoded(self, features: Features) -> Encoded:
         return encode(features, self.texts, self.targets)
+
+    def take(self, rows: Ints) -> "Labelled":
+        columns: dict[str, Any] = {name: part[rows] for name, part in vars(self).items() if part is not None}
+        return Labelled(**columns)
 
     @classmethod
     def joined(cls, parts: Sequence["Labelled"]) -> "Labelled":
@@ -58,6 +65,16 @@ class Job:
     options: TrainOptions
     unlabelled: pl.Series | None = None
     heads: Sequence[Head] = ()  # where there is more to learn than one of `labels`
+    test: Labelled | None = None  # only for the model's figures; no method may look at it
+    whole: Labelled | None = None  # where posts are few, all of them, for a method that cross-validates
+
+    def say_split(self) -> None:
+        kind = "labels" if self.options.multi_label else "classes"
+        self.say(
+            f"Training on {len(self.train):,} posts with {len(self.labels)} {kind}; "
+            f"validating on {len(self.validation):,}"
+            + (f", and testing on {len(self.test):,}." if self.test else ".")
+        )
 
     def say(self, message: str) -> None:
         if self.options.verbose:
@@ -80,6 +97,13 @@ class Job:
         return digest.hexdigest()
 
 
+class CrossValidated(NamedTuple):
+    posts: Labelled  # all were learned
+    calibration: OneOf | AnyOf
+    metrics: dict[str, Any]
+    folds: int
+
+
 @dataclass(frozen=True)
 class Fitted:
     features: Features
@@ -90,6 +114,7 @@ class Fitted:
     details: dict[str, Any] = field(default_factory=dict)  # JSON for the training pictures and the card
     method: str | None = None  # if it is not the one that was asked for
     start: Model | None = None  # the model that was tuned
+    cross_validated: CrossValidated | None = None  # in place of the job's validation and test posts
 
 
 def balancing_weights(classes: Ints, weights: Floats | None = None) -> Floats:

@@ -26,6 +26,7 @@ from moodgraph.training.optimiser import Optimiser
 from moodgraph.training.options import Device, TrainOptions
 
 _TOKENS_AT_ONCE = 16_384
+_STEPS_TO_TIME = 15  # before the time left is first told
 _POOL = 16  # batches that are sorted by length together: little padding, and still well mixed
 
 
@@ -115,6 +116,10 @@ def fit(
         job.say(f"Resuming {stage} after epoch {state['step'] / per_epoch:.3g}")
 
     first_step, started = state["step"], time.monotonic()
+
+    def left_after(steps: int) -> timedelta:
+        return timedelta(seconds=round((time.monotonic() - started) * (total - steps) / (steps - first_step)))
+
     with progress_bar(f"Training {job.options.method}", job.options.verbose) as show:
         while state["step"] < total and state["stale"] < schedule.patience:
             epoch = state["step"] // per_epoch
@@ -137,6 +142,8 @@ def fit(
                     losses[-1] += loss.item()
                 optimiser.step(min((step + 1) / (0.05 * total), 1 - step / total), schedule.batch_size)
                 show(step / total, f"epoch {epoch + 1} of {schedule.epochs}")
+                if step == first_step + _STEPS_TO_TIME < end - _STEPS_TO_TIME:
+                    job.say(f"{stage}: about {left_after(step + 1)} left")
 
             check = {"epoch": end / per_epoch, "loss": float(np.mean(losses))}
             if job.heads:
@@ -149,12 +156,11 @@ def fit(
                 state["stale"] += 1
             state |= {"step": end, "history": [*state["history"], check]}
             checkpoint.save(state | {"network": network.state_dict(), "optimiser": optimiser.state_dict()})
-            left = timedelta(seconds=round((time.monotonic() - started) * (total - end) / (end - first_step)))
             job.say(
                 f"{stage}: epoch {check['epoch']:.3g} of {schedule.epochs}, loss {check['loss']:.3f}, "
                 f"validation loss {check['validation_loss']:.3f}"
                 + (f", macro F1 {check['macro_f1']:.1%}" if "macro_f1" in check else "")
-                + f"; at most {left} left"
+                + f"; at most {left_after(end)} left"
             )
 
     network.load_state_dict(state["best"])

@@ -54,12 +54,16 @@ class TrainOptions(Settings):
         return [each.name for each in fields(cls)]
 
     @property
+    def is_auto(self) -> bool:
+        return self.method == "auto" and self.start is None and self.encoder is None
+
+    @property
     def title(self) -> str:
         return "tuning" if self.start is not None else self.method
 
     @property
     def reads_unlabelled(self) -> bool:
-        """Whether the method learns word vectors, which is all that unlabelled posts are for."""
+        """Whether the method learns word vectors or, as `auto` may, which terms are rare."""
         if self.encoder is not None and "+" not in self.method:
             return False
         is_random = (

@@ -26,11 +26,12 @@ from moodgraph.scoring.targets import target_names
 from moodgraph.text.tokens import has_tokens
 from moodgraph.training.given import Examples
 from moodgraph.training.heads import Head
-from moodgraph.training.job import Job, Labelled, balancing_weights
+from moodgraph.training.job import FEW_POSTS, Job, Labelled, balancing_weights
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.split import held_out, repeats
+from moodgraph.training.split import held_out, repeats, spared
 
 MOST_CLASSES = 1000
+_MOST_TEST_SHARE = 0.25  # of the posts that validation leaves
 
 
 def readable(texts: pl.Series) -> pl.Series:
@@ -125,6 +126,14 @@ def _held_out(rows: pl.DataFrame, names: list[str], options: TrainOptions) -> Fl
     return held_out(rows["text"], classes, strata, options.validation_share, options.seed)
 
 
+def without_test(
+    rows: pl.DataFrame, names: list[str], share: float, seed: int
+) -> tuple[pl.DataFrame, Labelled | None]:
+    """From `usable_rows`: the rest, and the posts for a test, if any can be spared."""
+    marked = spared(rows["text"], labelled(rows, names).classes, names, share, seed)
+    return rows.filter(~marked), labelled(rows.filter(marked), names) if marked.any() else None
+
+
 def unseen(texts: pl.Series | None, held: pl.Series) -> pl.Series | None:
     """The unlabelled posts that can be read, and that repeat none of the `held` ones."""
     if texts is None:
@@ -143,8 +152,12 @@ def prepare(
     validation: tuple[Any, ...] | None = None,
     unlabelled: Any = None,
     label_map: Mapping[str, str] | None = None,
+    with_test: bool = False,
 ) -> Job:
-    """`validation` holds the fields of `Examples`. Its posts leave the training and the unlabelled ones."""
+    """`validation` holds the fields of `Examples`. Its posts leave the training and the unlabelled ones.
+
+    `with_test` sets aside half of those, or else as many posts again as are held out for validation.
+    """
     texts = as_strings(texts)
     rows = usable_rows(Examples(texts, labels, targets, weights), label_map, options.multi_label)
     names, remarks = class_names(rows["label"]), []
@@ -153,7 +166,9 @@ def prepare(
         remarks.append(
             f"Left out {left_out:,} rows without {needs} or a text of at most {LONGEST_POST:,} characters."
         )
+    whole = test = None
     if validation is None:
+        whole = labelled(rows, names, options.balance) if rows["text"].n_unique() <= FEW_POSTS else None
         marked = _held_out(rows, names, options)
         rows, held = rows.filter(~marked), rows.filter(marked)
     else:
@@ -172,18 +187,28 @@ def prepare(
                 "The validation posts repeat every training post of a class. Validate on other posts."
             )
 
+    extra = unseen(None if unlabelled is None else as_strings(unlabelled), held["text"])
+    if with_test and validation is None:
+        share = options.validation_share
+        rows, test = without_test(rows, names, min(share / (1 - share), _MOST_TEST_SHARE), options.seed)
+        extra = unseen(extra, test.texts) if test else extra
+    elif with_test:
+        held, test = without_test(held, names, 0.5, options.seed)
+
     job = Job(
         labelled(rows, names, options.balance),
         labelled(held, names, options.balance),
         names,
         options,
-        unseen(None if unlabelled is None else as_strings(unlabelled), held["text"]),
+        extra,
         [Head(len(names), "any-of")] if options.multi_label else (),
+        test,
+        whole,
     )
     if notice := no_label_notice(joined_labels(labels), label_map):
         (job.say if options.verbose else warnings.warn)(notice)
     for remark in remarks:
         job.say(remark)
-    kind = "labels" if options.multi_label else "classes"
-    job.say(f"Training on {len(job.train):,} posts with {len(names)} {kind}; validating on {len(held):,}.")
+    if not options.is_auto:  # which may use the posts in another way
+        job.say_split()
     return job

@@ -94,7 +94,7 @@ def portable_tokenizer(tokenizer: Any, network: Any) -> Tokenizer:
     if type(tokenizer).__name__ in ("BertweetTokenizer", "PhobertTokenizer"):
         return _from_fastbpe(tokenizer, network)
     raise InputError(
-        f"This model's tokenizer, {type(tokenizer).__name__}, exists only as Python code and cannot be saved. "
+        f"This model's tokenizer, {type(tokenizer).__name__}, is only Python code, and cannot be saved. "
         "Use the model as the teacher in `moodgraph distil`, or name another."
     )
 

@@ -8,6 +8,7 @@ from moodgraph.errors import InputError
 from moodgraph.text.normalise import duplicate_keys
 
 _MOST_HELD_OUT = 20_000  # more would only take posts from training
+MOST_TESTED = 5000  # an interval is then about a point either way
 
 
 def repeats(texts: pl.Series, others: pl.Series) -> pl.Series:
@@ -54,7 +55,18 @@ def held_out(texts: pl.Series, classes: Ints, labels: list[str], share: float, s
     """Marks about `share` of each class, and at least one post of each."""
     group_class, rank, counts = _ranks(texts, classes, labels, 2, seed)
     shares: Floats = np.minimum(share, _MOST_HELD_OUT / len(counts) / np.maximum(counts, 1))
-    marked: Flags = rank < np.maximum((counts * shares).round(), 1)[group_class]
+    return _first(np.maximum((counts * shares).round(), 1), classes, group_class, rank)
+
+
+def spared(texts: pl.Series, classes: Ints, labels: list[str], share: float, seed: int) -> Flags:
+    """Marks about `share` of each class for a test, but never a class's last post."""
+    group_class, rank, counts = _ranks(texts, classes, labels, 0, seed)
+    wanted = np.maximum((counts * min(share, MOST_TESTED / counts.sum())).round(), counts > 2)
+    return _first(np.minimum(wanted, counts - 1), classes, group_class, rank)
+
+
+def _first(wanted: Floats, classes: Ints, group_class: Ints, rank: Ints) -> Flags:
+    marked: Flags = rank < wanted[group_class]
     # A class whose posts all share another label may have been taken whole. Training needs it more.
     for lost in np.setdiff1d(classes, classes[~marked]):
         row = np.argmax(classes == lost)

@@ -5,23 +5,20 @@ import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import polars as pl
 
 from moodgraph.arrays import Floats
-from moodgraph.errors import InputError
-from moodgraph.io import as_frame
 from moodgraph.progress import progress_bar
 from moodgraph.scoring.folder import MANIFEST
-from moodgraph.scoring.manifest import AnyOf, OneOf
 from moodgraph.scoring.model import Model, as_model, bundled_names
-from moodgraph.scoring.results import ResultColumns, as_numbers
 from moodgraph.text.normalise import anonymise
 from moodgraph.training.checkpoints import SUFFIX
 from moodgraph.training.loop import pick_device
+from moodgraph.training.measuring import thresholds_of
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.pretrained import Classifier
 
@@ -45,11 +42,7 @@ def _hugging_face_teacher(name: str, options: TrainOptions) -> Teacher:
     def probabilities(texts: pl.Series) -> Floats:
         return classifier.probabilities(anonymise(texts).to_list())  # a student sees no handle or link
 
-    return Teacher(classifier.labels, digest.digest(), probabilities, _thresholds(classifier.calibration))
-
-
-def _thresholds(calibration: OneOf | AnyOf) -> tuple[float, ...]:
-    return calibration.thresholds if isinstance(calibration, AnyOf) else ()
+    return Teacher(classifier.labels, digest.digest(), probabilities, thresholds_of(classifier.calibration))
 
 
 def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions) -> Teacher:
@@ -60,23 +53,9 @@ def open_teacher(teacher: Model | str | os.PathLike[str], options: TrainOptions)
         for name in sorted(model.files):
             digest.update(model.files[name])
         return Teacher(
-            model.labels, digest.digest(), model.probabilities, _thresholds(model.task().calibration)
+            model.labels, digest.digest(), model.probabilities, thresholds_of(model.task().calibration)
         )
     return _hugging_face_teacher(os.fspath(teacher), options)
-
-
-def given_answers(results: Any, posts: int) -> tuple[list[str], Floats]:
-    """The labels and probabilities in a scored table. A row that is unscored gives NaN."""
-    table = as_frame(results)
-    found = ResultColumns.find(table)
-    names = [name for name in table.columns if name.startswith("p_")]
-    names = found.tasks[0].probabilities if found and found.tasks[0].default else names
-    if len(names) < 2 or len(table) != posts:
-        raise InputError("A table as the teacher needs a row for each post and a p_ column for each label.")
-    shares = np.column_stack([as_numbers(table[name]).to_numpy() for name in names]).astype(np.float32)
-    if (shares < 0).any() or (np.abs(shares.sum(axis=1) - 1) > 0.02).any():
-        raise InputError("The teacher's p_ columns do not add up to 1 in every row. Give probabilities.")
-    return [name[2:] for name in names], shares
 
 
 def taught(teacher: Teacher, texts: pl.Series, options: TrainOptions) -> Floats:

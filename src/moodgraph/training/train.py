@@ -7,27 +7,26 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from moodgraph.arrays import Floats, Ints
 from moodgraph.errors import InputError, needs_extra
 
 with needs_extra("train"):
     import torch
 
-    from moodgraph.scoring.cascade import encode
     from moodgraph.scoring.folder.training_posts import hashed_posts
     from moodgraph.scoring.manifest import AnyOf, Manifest, OneOf, Preprocessing, Task, TrainingData
     from moodgraph.scoring.model import Model
     from moodgraph.scoring.results import default_task_name
-    from moodgraph.stats.metrics import measure, measure_any_of
     from moodgraph.text.languages import claim_for
-    from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of
     from moodgraph.training.export import export
     from moodgraph.training.given import Reader
-    from moodgraph.training.job import Fitted, Job, Labelled
+    from moodgraph.training.job import Fitted, Job
+    from moodgraph.training.measuring import calibrated, label_counts, measured, thresholds_of
     from moodgraph.training.methods.names import trainer
     from moodgraph.training.methods.tuning import tune
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.prepare import prepare
+
+_EXAMPLES = 64  # posts, which set the range of an int8 layer's inputs
 
 
 def _route(options: TrainOptions) -> Callable[[Job], Fitted]:
@@ -55,30 +54,14 @@ def _languages(fitted: Fitted, job: Job, posts: pl.Series) -> dict[str, list[str
     return claim_for(posts, start.languages if start else None)
 
 
-def _calibrated(task: Task, logits: Floats, job: Job, counts: Ints) -> Task:
-    held = job.validation
-    if job.options.multi_label and held.shares is not None:
-        return task.replace(calibration=calibrate_any_of(logits, held.shares))
-    return task.replace(calibration=calibrate_one_of(logits, held.classes, job.options.prior, counts))
-
-
-def _measured(task: Task, logits: Floats, held: Labelled) -> dict[str, Any]:
-    probabilities, labels = task.probabilities(logits), list(task.labels)
-    if isinstance(task.calibration, AnyOf) and held.shares is not None:
-        called = probabilities >= task.calibration.thresholds
-        return measure_any_of(held.shares >= 0.5, called, labels, probabilities)
-    return measure(held.classes, probabilities, labels, held.coder_weights)
-
-
-def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
-    """Export, then calibrate and measure the very graph that will score."""
-    options, train, held = job.options, job.train, job.validation
-    example = encode(fitted.features, train.texts[:64], None if train.targets is None else train.targets[:64])
-    files = fitted.features.files() | export(fitted.network, example)
-    counts = np.bincount(train.classes, minlength=len(job.labels))
-    if options.multi_label and train.shares is not None:
-        counts = np.count_nonzero(train.shares, axis=0)
-    posts = pl.concat([train.texts, held.texts])
+def finish(fitted: Fitted, job: Job, calibration: OneOf | AnyOf | None = None) -> Model:
+    """Export, then calibrate and measure the very graph that will score, unless that is cross-validated."""
+    options, crossed, held = job.options, fitted.cross_validated, job.validation
+    train = crossed.posts if crossed else job.train
+    some = train.take(np.arange(0, len(train), -(-len(train) // _EXAMPLES)))
+    files = fitted.features.files() | export(fitted.network, some.encoded(fitted.features))
+    counts = label_counts(train, job)
+    posts = train.texts if crossed else pl.concat([train.texts, held.texts])
     task = Task(
         name=default_task_name(job.labels), labels=tuple(job.labels), takes_target=train.targets is not None
     )
@@ -90,14 +73,23 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | None = None) -> Model:
         languages=_languages(fitted, job, posts),
         seed=options.seed,
         settings=fitted.settings | {"balance": options.balance and not options.multi_label},
-        data=TrainingData(counts=tuple(counts.tolist()), validation=len(held)),
+        data=TrainingData(counts=tuple(counts.tolist())),
         history=fitted.history,
         details=fitted.details,
     )
-    logits = Model(manifest, files).logits(held.texts, targets=held.targets)
-    task = task.replace(calibration=calibration) if calibration else _calibrated(task, logits, job, counts)
+    if crossed:
+        calibration, metrics = crossed.calibration, crossed.metrics
+        data = manifest.data.replace(tested=len(train), folds=crossed.folds)
+    else:
+        model, test = Model(manifest, files), job.test or held
+        logits = model.logits(held.texts, targets=held.targets)
+        calibration = calibration or calibrated(logits, held, job, counts)
+        logits = logits if test is held else model.logits(test.texts, targets=test.targets)
+        metrics = measured(calibration.probabilities(logits), thresholds_of(calibration), test, job)
+        data = manifest.data.replace(validation=len(held), tested=len(job.test or ()))
     files |= hashed_posts(posts, fitted.start.files if fitted.start else None)
-    return Model(manifest.replace(tasks=(task,), metrics=_measured(task, logits, held)), files)
+    tasks = (task.replace(calibration=calibration),)
+    return Model(manifest.replace(tasks=tasks, data=data, metrics=metrics), files)
 
 
 def _check_method(options: TrainOptions, with_targets: bool) -> None:
@@ -126,6 +118,8 @@ def train(
     by name. With `target_column`, each label is toward that column's target, and the model will need targets.
     With `multi_label=True`, a label is a list, or a cell such as `anger;fear`.
     `validation` is such a table, or `(texts, labels)`; without it, a tenth of the posts is held out.
+    The figures in the model's `manifest.metrics` come from posts that chose nothing: half of `validation`,
+    another tenth or, where `auto` has few posts, nested cross-validation.
     `unlabelled` posts teach the word vectors. `options` are fields of `TrainOptions` and of `ReadOptions`.
     """
     reader, chosen = Reader.and_options(
@@ -148,6 +142,7 @@ def train(
         validation=reader.further(validation, chosen.multi_label),
         unlabelled=None if unlabelled is None else reader.texts(unlabelled),
         label_map=label_map,
+        with_test=True,
     )
     del given
     return finish(fit_method(job), job)

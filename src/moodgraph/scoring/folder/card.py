@@ -33,9 +33,32 @@ def _training(manifest: Manifest) -> str:
     )
 
 
+def measured_on(manifest: Manifest) -> str:
+    """Which posts the model's own figures come from."""
+    data = manifest.data
+    if data.folds:
+        return (
+            f"The figures are from {data.folds}-fold nested cross-validation on {data.tested:,} posts: "
+            "each was answered by a fit, a choice of settings and a calibration that had not seen it."
+        )
+    if data.tested:
+        return f"The figures are from {data.tested:,} posts that guided neither training nor calibration."
+    return "The figures are from the validation posts, as none could be spared for a test, so they run high."
+
+
+def with_interval(manifest: Manifest, figure: str) -> str:
+    low, high = manifest.metrics["intervals"][figure]
+    return f"{manifest.metrics[figure]:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+
 def _validation(manifest: Manifest) -> str:
     if not (metrics := manifest.metrics):
         return ""
+    if manifest.data.tested:
+        accuracy, recall, f1 = (
+            with_interval(manifest, name) for name in ("accuracy", "macro_recall", "macro_f1")
+        )
+        return f"Accuracy is {accuracy}, macro recall {recall} and macro F1 {f1}. {measured_on(manifest)}"
     return (
         f"On {manifest.data.validation:,} held-out posts: accuracy {metrics['accuracy']:.1%}, "
         f"macro recall {metrics['macro_recall']:.1%}, macro F1 {metrics['macro_f1']:.1%}. "

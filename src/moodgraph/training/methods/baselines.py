@@ -69,7 +69,7 @@ def _train_linear(job: Job) -> Fitted:
         warnings.simplefilter("ignore", ConvergenceWarning)  # its advice is about options that users lack
         if job.options.multi_label and job.train.shares is not None:
             matrix = encoded.sparse()
-            fits = [_one_label(clone(estimator), matrix, holds) for holds in job.train.shares.T]
+            fits = [_one_label(clone(estimator), matrix, holds) for holds in job.train.shares.T.round()]
             slopes, intercepts = map(np.concatenate, zip(*fits, strict=True))
         else:
             estimator.fit(encoded.sparse(), job.train.classes, sample_weight=job.train.weights)

@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import polars as pl
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from moodgraph.errors import InputError
+from moodgraph.features.kinds import Features
+from moodgraph.features.probe import ProbeFeatures
 from moodgraph.features.words import WordFeatures
 from moodgraph.labels import label_key
 from moodgraph.nets.build import Spec, build
@@ -22,6 +23,7 @@ from moodgraph.text.vocabulary import Vocabulary
 from moodgraph.training.export import restore_network
 from moodgraph.training.job import Fitted, Job
 from moodgraph.training.loop import Schedule, fit
+from moodgraph.training.methods.probe import first_layer
 
 WORD_ROWS = "words.table.weight"
 _MOSTLY = 0.75
@@ -54,7 +56,7 @@ def mostly_english(model: Model, texts: pl.Series) -> bool:
     return bool(cascade.in_languages((PLAIN_ENGLISH,)).mean() >= _MOSTLY)
 
 
-def _part_to_tune(model: Model, texts: pl.Series) -> Model:
+def part_to_tune(model: Model, texts: pl.Series) -> Model:
     """Of a model with members: its own, English network or, for other posts, its multilingual encoder."""
     if not model.manifest.routes:
         return model
@@ -75,14 +77,24 @@ def _known_rows(start: Model, job: Job) -> dict[str, int]:
     }
 
 
+def _unwrapped(start: Model) -> tuple[Features, Spec, nn.Module]:
+    """What there is to tune. A probe's terms are left behind."""
+    features, description = start.features, start.manifest.network
+    if "classes" in description.get("base", description):
+        network = restore_network(start)
+        if isinstance(features, ProbeFeatures):
+            return features.pieces, description["base"], network.get_submodule("base")
+        if hasattr(network, "logits"):
+            return features, description, network
+    raise InputError(f"A model of the method {start.manifest.method} cannot be tuned. Train without `start`.")
+
+
 def tune(job: Job) -> Fitted:
-    start = _part_to_tune(as_model(job.options.start), job.train.texts)
-    if job.train.targets is not None and start.features.kind != "sentences":
+    start = part_to_tune(as_model(job.options.start), job.train.texts)
+    features, saved, network = _unwrapped(start)
+    if job.train.targets is not None and features.kind != "sentences":
         raise InputError("This model cannot read a target. Give `start` as accurate, or give `encoder`.")
-    description: dict[str, Any] = start.manifest.network | {"classes": len(job.labels)}
-    features, weights = start.features, restore_network(start).state_dict()
-    if "logits.weight" not in weights or "classes" not in start.manifest.network:
-        raise InputError(f"A {start.manifest.method} model cannot be tuned. Train without `start`.")
+    description, weights = saved | {"classes": len(job.labels)}, network.state_dict()
     if job.options.settings and not isinstance(features, WordFeatures):
         raise InputError("Tuning this model has no settings. Leave out `settings`.")
     settings = job.options.method_settings(WordTuning())
@@ -90,12 +102,16 @@ def tune(job: Job) -> Fitted:
         new = _new_words(features.vocabulary, job, settings.new_words)
         features = with_rows(features, description, weights, new)
 
-    # A class that the model knows by name keeps what it learned; the others start from nothing.
+    # A class that the model knows by name keeps what it learned; the others start from nothing, or
+    # in an encoder from a probe.
     known = _known_rows(start, job)
     for name in "logits.weight", "logits.bias":
         rows = [known.get(label_key(label)) for label in job.labels]
         blank = torch.zeros_like(weights[name][0])
         weights[name] = torch.stack([blank if row is None else weights[name][row] for row in rows])
+    is_familiar = all(label_key(label) in known for label in job.labels)
+    if start.network.is_encoder and not is_familiar:
+        weights |= first_layer(network, features, job)
     network = build(description)
     network.load_state_dict(weights)
 
@@ -107,7 +123,7 @@ def tune(job: Job) -> Fitted:
         config = description.get("config") or description["views"]["encoder"]["config"]
         view = next(module for module in network.modules() if isinstance(module, EncoderView))
         schedule = encoder_schedule(posts, config)
-        if all(label_key(label) in known for label in job.labels):
+        if is_familiar:
             view.freeze(config.get("num_hidden_layers", 0) // 3)  # they have met posts before
         else:  # it has learned to overlook what tells new classes apart
             schedule = replace(
@@ -120,4 +136,5 @@ def tune(job: Job) -> Fitted:
         schedule = Schedule(epochs, batch_size, learning_rate=2e-3, table_rate=settings.table_rate)
     schedule = schedule.overridden(job.options)
     history = fit(network, job.train.encoded(features), job.validation.encoded(features), job, schedule)
-    return Fitted(features, network, description, asdict(schedule), history, {}, start.manifest.method, start)
+    method = "encoder" if start.manifest.method == "probe" else start.manifest.method
+    return Fitted(features, network, description, asdict(schedule), history, {}, method, start)
