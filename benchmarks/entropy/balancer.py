@@ -9,9 +9,9 @@ from moodgraph.arrays import softmax
 from moodgraph.labels import class_numbers
 from moodgraph.stats.metrics import measure
 from moodgraph.training.calibration import calibrate_one_of
+from moodgraph.training.data.prepare import prepare
+from moodgraph.training.data.split import held_out
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
-from moodgraph.training.split import held_out
 
 posts = pl.read_parquet(data_folder() / "posts/airline.parquet")
 labels = sorted(posts["label"].unique())

@@ -20,10 +20,10 @@ from moodgraph.features.paper import dependency
 from moodgraph.scoring.model import Model
 from moodgraph.text.normalise import duplicate_keys
 from moodgraph.text.tokens import Tokens, split
+from moodgraph.training.data.prepare import readable
+from moodgraph.training.data.split import held_out
 from moodgraph.training.embeddings import start_vectors
 from moodgraph.training.methods import multiview
-from moodgraph.training.prepare import readable
-from moodgraph.training.split import held_out
 
 LABELS = ["negative", "neutral", "positive"]
 

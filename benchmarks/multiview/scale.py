@@ -15,10 +15,10 @@ import polars as pl
 
 import moodgraph
 from benchmarks.common import MOODGRAPH, data_folder, print_table, process_cost
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.methods.multiview import Inputs, train_views, view_spec, word_features
 from moodgraph.training.methods.multiview_settings import MultiViewSettings
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 
 
 def posts(split: str) -> pl.LazyFrame:

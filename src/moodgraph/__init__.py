@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from moodgraph.scoring.model import score as score
     from moodgraph.training.auditing import audit as audit
     from moodgraph.training.comparison.running import compare as compare
-    from moodgraph.training.distil import distil as distil
+    from moodgraph.training.distillation.distil import distil as distil
     from moodgraph.training.importing import import_model as import_model
     from moodgraph.training.train import train as train
 
@@ -39,7 +39,7 @@ _HOMES = {
     "compare": "moodgraph.training.comparison.running",
     "cross_validate_stance": "moodgraph.accounts",
     "differences": "moodgraph.analysis.shares",
-    "distil": "moodgraph.training.distil",
+    "distil": "moodgraph.training.distillation.distil",
     "evaluate": "moodgraph.analysis.evaluation",
     "import_model": "moodgraph.training.importing",
     "load": "moodgraph.scoring.model",

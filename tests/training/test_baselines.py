@@ -4,9 +4,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from moodgraph.arrays import softmax
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.forward import network_logits
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 from moodgraph.training.train import finish, fit_method
 
 

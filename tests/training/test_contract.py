@@ -12,11 +12,11 @@ import pytest
 import torch
 
 import moodgraph
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.export import restore_network
 from moodgraph.training.forward import network_inputs, network_logits
 from moodgraph.training.methods.names import SAVED_METHODS
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 from moodgraph.training.train import finish, fit_method
 
 PRETRAINED = {"encoder": True, "learning_rate": 3e-3, "epochs": 10}

@@ -6,7 +6,7 @@ import transformers
 
 import moodgraph
 from moodgraph import InputError
-from moodgraph.training import teachers
+from moodgraph.training.distillation import teachers
 from moodgraph.training.options import TrainOptions
 
 

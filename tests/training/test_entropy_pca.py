@@ -6,9 +6,9 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import moodgraph
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.methods import pca
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 from moodgraph.training.train import fit_method
 
 

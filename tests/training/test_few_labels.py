@@ -7,11 +7,11 @@ from sklearn.kernel_ridge import KernelRidge
 
 import moodgraph
 from moodgraph.stats import ridge
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.export import restore_network
 from moodgraph.training.forward import network_logits
 from moodgraph.training.methods import auto, probe
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 
 
 @pytest.fixture

@@ -18,9 +18,9 @@ import moodgraph
 from moodgraph import InputError
 from moodgraph.features.imported import bertweet_form, with_placeholders
 from moodgraph.training import importing
+from moodgraph.training.distillation.teachers import open_teacher
 from moodgraph.training.options import TrainOptions
 from moodgraph.training.pretrained import load_encoder, portable_tokenizer
-from moodgraph.training.teachers import open_teacher
 
 SIZES = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
 EXAMPLES = pl.concat(importing._example_posts()).to_list()

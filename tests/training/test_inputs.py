@@ -9,10 +9,10 @@ import pytest
 
 import moodgraph
 from moodgraph import InputError
-from moodgraph.training.given import Reader
+from moodgraph.training.data.given import Reader
+from moodgraph.training.data.prepare import prepare
+from moodgraph.training.data.split import held_out
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
-from moodgraph.training.split import held_out
 
 SMALL = {"vectors": "random", "buckets": 512}
 

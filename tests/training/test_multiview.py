@@ -5,10 +5,10 @@ import torch
 
 import moodgraph
 from moodgraph.errors import InputError
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.embeddings import start_vectors
 from moodgraph.training.methods.multiview_settings import MultiViewSettings
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
 from moodgraph.training.train import fit_method
 
 TEXTS = ["support the plan", "oppose #vote", "it is", "lunch"]

@@ -10,10 +10,10 @@ from moodgraph import InputError
 from moodgraph.arrays import softmax
 from moodgraph.training import loop
 from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of
+from moodgraph.training.data.prepare import prepare
+from moodgraph.training.data.split import fold_numbers, held_out
 from moodgraph.training.job import balancing_weights
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.prepare import prepare
-from moodgraph.training.split import fold_numbers, held_out
 from moodgraph.training.train import fit_method
 
 QUICK = {"method": "cnn+dgcnn", "epochs": 4, "settings": {"vectors": "random", "buckets": 512}}

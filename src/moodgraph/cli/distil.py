@@ -60,7 +60,7 @@ def distil(
 
     Example: moodgraph distil posts.csv --teacher my-encoder-model -o my-fast-model
     """
-    from moodgraph.training.distil import distil as distil_model
+    from moodgraph.training.distillation.distil import distil as distil_model
 
     with saving(output) as checkpoints:
         model = distil_model(

@@ -16,8 +16,8 @@ from moodgraph.cli.reading import reads_files
 from moodgraph.io import ReadOptions
 from moodgraph.io.options import several
 from moodgraph.labels import parse_label_map
-from moodgraph.scoring.folder.card import measured_on
 from moodgraph.scoring.folder import CARD, NEW_CARD, check_destination
+from moodgraph.scoring.folder.card import measured_on
 from moodgraph.scoring.model import Model
 from moodgraph.training.methods.names import SAVED_METHODS
 from moodgraph.training.options import Device, Fusion, Prior

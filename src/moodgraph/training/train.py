@@ -17,14 +17,14 @@ with needs_extra("train"):
     from moodgraph.scoring.model import Model
     from moodgraph.scoring.results import default_task_name
     from moodgraph.text.languages import claim_for
+    from moodgraph.training.data.given import Reader
+    from moodgraph.training.data.prepare import prepare
     from moodgraph.training.export import export
-    from moodgraph.training.given import Reader
     from moodgraph.training.job import Fitted, Job
     from moodgraph.training.measuring import calibrated, label_counts, measured, thresholds_of
     from moodgraph.training.methods.names import trainer
     from moodgraph.training.methods.tuning import tune
     from moodgraph.training.options import TrainOptions
-    from moodgraph.training.prepare import prepare
 
 _EXAMPLES = 64  # posts, which set the range of an int8 layer's inputs
 

@@ -25,12 +25,12 @@ with needs_extra("train"):
     from moodgraph.training.comparison.figures import find_slices, paired_test, slice_figures
     from moodgraph.training.comparison.splits import Posts, Split
     from moodgraph.training.comparison.tables import Comparison
-    from moodgraph.training.given import Reader, is_table_or_file
+    from moodgraph.training.data.given import Reader, is_table_or_file
+    from moodgraph.training.data.prepare import prepare
+    from moodgraph.training.data.split import repeats
     from moodgraph.training.job import Job
     from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, trainer
     from moodgraph.training.options import TrainOptions
-    from moodgraph.training.prepare import prepare
-    from moodgraph.training.split import repeats
     from moodgraph.training.train import finish, fit_method
 
 DEFAULT_FOLDS = 5

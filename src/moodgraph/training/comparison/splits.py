@@ -11,9 +11,9 @@ from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
 from moodgraph.labels import class_numbers, no_label_notice
-from moodgraph.training.given import Examples
-from moodgraph.training.prepare import class_names, usable_rows
-from moodgraph.training.split import fold_numbers, repeats
+from moodgraph.training.data.given import Examples
+from moodgraph.training.data.prepare import class_names, usable_rows
+from moodgraph.training.data.split import fold_numbers, repeats
 
 SWEEP_TENTHS = range(3, 10)
 

@@ -24,11 +24,11 @@ from moodgraph.labels import (
 from moodgraph.scoring.results import LONGEST_POST
 from moodgraph.scoring.targets import target_names
 from moodgraph.text.tokens import has_tokens
-from moodgraph.training.given import Examples
+from moodgraph.training.data.given import Examples
+from moodgraph.training.data.split import held_out, repeats, spared
 from moodgraph.training.heads import Head
 from moodgraph.training.job import FEW_POSTS, Job, Labelled, balancing_weights
 from moodgraph.training.options import TrainOptions
-from moodgraph.training.split import held_out, repeats, spared
 
 MOST_CLASSES = 1000
 _MOST_TEST_SHARE = 0.25  # of the posts that validation leaves

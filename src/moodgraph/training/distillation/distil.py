@@ -16,15 +16,20 @@ from moodgraph.scoring.model import DEFAULT_MODEL, Model, bundled_names
 from moodgraph.text.normalise import duplicate_keys
 
 with needs_extra("train"):
-    from moodgraph.training.given import Examples, Reader
+    from moodgraph.training.data.given import Examples, Reader
+    from moodgraph.training.data.prepare import labelled as labelled_rows
+    from moodgraph.training.data.prepare import readable, unseen, usable_rows, without_test
+    from moodgraph.training.data.split import MOST_TESTED, repeats
+    from moodgraph.training.distillation.teacher_tables import (
+        Answers,
+        answered_posts,
+        mean_by_post,
+        read_answers,
+    )
+    from moodgraph.training.distillation.teachers import open_teacher, taught
     from moodgraph.training.heads import Head
     from moodgraph.training.job import Job, Labelled
     from moodgraph.training.options import TrainOptions
-    from moodgraph.training.prepare import labelled as labelled_rows
-    from moodgraph.training.prepare import readable, unseen, usable_rows, without_test
-    from moodgraph.training.split import MOST_TESTED, repeats
-    from moodgraph.training.teacher_tables import Answers, answered_posts, mean_by_post, read_answers
-    from moodgraph.training.teachers import open_teacher, taught
     from moodgraph.training.train import finish, fit_method
 
 _FEWEST_POSTS = 20

@@ -1,0 +1,1 @@
+"""From what a user gives to the posts of a job."""

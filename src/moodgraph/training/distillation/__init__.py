@@ -1,0 +1,1 @@
+"""Teach a quick model the answers of a slower one."""
