@@ -65,3 +65,17 @@ for member, party in parties.items():
         )
 pl.DataFrame(council).write_csv("council.csv", datetime_format="%Y-%m-%d %H:%M")
 pl.DataFrame({"author": list(parties), "party": list(parties.values())}).write_csv("parties.csv")
+
+# Posts to sort by subject, and a stand-in for a language model that often takes price for service.
+CODES = ["battery", "app", "service", "price"]
+riders = []
+for number in range(1500):
+    [code] = chance.choices(CODES, [3, 2, 2, 3])
+    row = post(chance.choice(SUBJECTS[CODES.index(code)]), [1, 1, 1], chance.randrange(14), f"rider_{number}")
+    guess = "service" if code == "price" and "monthly" in row["text"] else code
+    guess = chance.choice(CODES) if chance.random() < 0.05 else guess
+    riders.append(
+        row | {"brand": chance.choice(["Pedalwick", "Spokely", "Whirrl"]), "intended": code, "llm": guess}
+    )
+pl.DataFrame(riders).drop("llm").write_csv("riders.csv", datetime_format="%Y-%m-%d %H:%M")
+pl.DataFrame(riders[:500]).select("text", "llm").write_csv("llm.csv")

@@ -70,3 +70,12 @@ def test_two_parties_and_a_target(follow, words_of):
     assert "their feeling toward tram" in words_of("tram.html")
     assert "By party, toward tram" in words_of("both.html")
     assert "By party, toward budget" not in words_of("both.html")
+
+
+def test_a_language_models_bias_is_corrected(follow):
+    names, posts = follow("language-model-labels.md"), pl.read_csv("riders.csv")
+    truth = (posts["intended"] == "price").mean()
+    [counted], [corrected] = (
+        names[name].filter(label="price").to_dicts() for name in ("counted", "corrected")
+    )
+    assert counted["high"] < corrected["low"] < truth < corrected["high"]

@@ -1,5 +1,6 @@
 """Training from tables, on targets and on several labels; and what it refuses."""
 
+import json
 import random
 
 import numpy as np
@@ -95,6 +96,18 @@ def test_several_labels_to_a_post(several, options):
     assert scored.columns == ["text", "prediction", "confidence", "p_anger", "p_fear", "p_joy", "note"]
     assert scored["prediction"].to_list() == ["anger;fear", "joy", "", None]
     assert model.manifest.metrics["micro_f1"] > 0.9
+
+
+def test_methods_are_compared_on_several_labels(cli, several, tmp_path):
+    several.write_csv(path := tmp_path / "posts.csv")
+    options = "--multi-label", "--folds", 2, "--page", tmp_path / "page.html"
+    run = cli("compare", path, "--methods", "logistic,svm:terms=1:letters=0", "--json", *options)
+    good, poor = json.loads(run.out)["methods"].values()
+    assert good["metrics"]["micro_f1"] > 0.9
+    test = poor["against_best"]["macro_f1"]
+    assert test["difference"] == pytest.approx(poor["metrics"]["macro_f1"] - good["metrics"]["macro_f1"])
+    assert test["p"] < 0.01
+    assert "knn learns one label" in cli("compare", path, "--methods", "knn", *options).err
 
 
 def test_listed_labels_need_the_flag(cli, several, tasks_folder, tmp_path):

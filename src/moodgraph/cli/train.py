@@ -38,6 +38,9 @@ PriorChoice = Annotated[
         "uniform and even favour none, and aim at recall or at F1."
     ),
 ]
+MultiLabel = Annotated[
+    bool, typer.Option("--multi-label", help="A post may have any number of labels, as in anger;fear.")
+]
 MethodSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A method's own setting. May be repeated."),
@@ -90,9 +93,7 @@ def train(
         str | None,
         typer.Option(metavar="COLUMN", help="The column of what each label is toward, as for stance."),
     ] = None,
-    multi_label: Annotated[
-        bool, typer.Option("--multi-label", help="A post may have any number of labels, as in anger;fear.")
-    ] = False,
+    multi_label: MultiLabel = False,
     unlabelled: Unlabelled = None,
     validation: Annotated[
         str | None,

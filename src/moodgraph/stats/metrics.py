@@ -33,14 +33,14 @@ def _totals(matrix: Any) -> tuple[Any, Any, Any]:
     return matrix.diagonal(0, -2, -1), matrix.sum(axis=-1), matrix.sum(axis=-2)
 
 
-def _macro(hits: Any, actual: Any, called: Any) -> dict[str, Any]:
+def macro_rates(hits: Any, actual: Any, called: Any) -> dict[str, Any]:
     rates = _rates(hits, actual, called)
     return {f"macro_{name}": rate.mean(axis=-1, where=actual > 0) for name, rate in rates.items()}
 
 
 def overall(matrix: Ints) -> dict[str, Any]:
     """Accuracy, and macro means over the classes that truly occur, of one confusion matrix or a stack."""
-    return {"accuracy": matrix.trace(0, -2, -1) / matrix.sum(axis=(-2, -1))} | _macro(*_totals(matrix))
+    return {"accuracy": matrix.trace(0, -2, -1) / matrix.sum(axis=(-2, -1))} | macro_rates(*_totals(matrix))
 
 
 def _ends(part: float, whole: float) -> list[float]:
@@ -197,7 +197,7 @@ def measure_any_of(
     micro = float(_rates(*map(np.sum, totals))["f1"])
     ends = {"accuracy": _ends(exact, worth.sum())}
     if actual.any():
-        macro = {name: float(figure) for name, figure in _macro(*totals).items()}
+        macro = {name: float(figure) for name, figure in macro_rates(*totals).items()}
         influence = ratio(2 * both - rates["f1"] * named, actual + called)[:, actual > 0]
         ends |= _macro_intervals(*totals, _inflation(influence, worth))
     else:

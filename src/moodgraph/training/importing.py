@@ -128,16 +128,12 @@ def import_model(
             break
     else:
         raise refusal
+    layers = "are rounded to int8" if rounded else "stay in float32, because int8 changed its answers"
+    form = "with handles as @user and links as http" if hide_handles else "as they were typed"
     origin = (
-        f"Imported from {source}, whose licence and limits apply. "
-        + (
-            "Its layers are rounded to int8. "
-            if rounded
-            else "Its layers stay in float32: int8 changed its answers. "
-        )
-        + f"On {len(checked)} example posts, its probabilities differ from the original's by {difference:.3f} "
-        f"on average. It reads a post's first {most_pieces(original.tokenizer, original.network)} pieces"
-        + (", with handles as @user and links as http." if hide_handles else ", as they were typed.")
+        f"Imported from {source}, whose licence and limits apply. Its layers {layers}. On {len(checked)} "
+        f"example posts, its probabilities differ from the original's by {difference:.3f} on average. "
+        f"It reads a post's first {most_pieces(original.tokenizer, original.network)} pieces, {form}."
     )
     model.manifest = model.manifest.replace(about=About(name=source, sections={"Origin": origin}))
     return model

@@ -99,6 +99,12 @@ class TrainOptions(Settings):
             )
             raise InputError(f"`{name}` has no effect {cause}. Leave it out.")
 
+    def refuse_several_labels(self) -> None:
+        if self.multi_label and self.method in ("mlp", "random-forest", "boosting", "knn"):
+            raise InputError(
+                f"{self.method} learns one label to a post, so not `multi_label`. Name another method."
+            )
+
     def method_settings(self, defaults: MethodSettings) -> MethodSettings:
         """A method's defaults, with the user's `settings` checked and applied."""
         return defaults.changed(self.settings, self.title.replace("tuning", "Tuning"))

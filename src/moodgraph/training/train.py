@@ -94,8 +94,7 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | AnyOf | None = None) -
 
 def _check_method(options: TrainOptions, with_targets: bool) -> None:
     _route(options)
-    if options.multi_label and options.method == "mlp":
-        raise InputError("mlp learns one label to a post. Give another `method`, or leave out `multi_label`.")
+    options.refuse_several_labels()
     if with_targets and options.method != "auto" and (options.method != "bert" or options.encoder is None):
         raise InputError("Only an encoder can read a target. Leave out `method`, or give `encoder` instead.")
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from moodgraph.arrays import Flags, Ints
-from moodgraph.stats.metrics import HEADLINE, confusion, intervals, overall
+from moodgraph.arrays import Flags, Floats
+from moodgraph.stats.metrics import HEADLINE, macro_rates, measure_any_of, measure_predictions
 from moodgraph.text.normalise import MENTION
 from moodgraph.text.tokens import split
 
@@ -17,32 +18,47 @@ _SHUFFLES = 10_000
 _CELLS_AT_ONCE = 2_000_000
 
 
-def paired_test(truth: Ints, first: Ints, second: Ints, classes: int, seed: int = 0) -> dict[str, Any]:
+def _tallies(truth: Any, predicted: Any, classes: int) -> Any:
+    """A sparse row for each post: whether it is wholly right, then the labels that it hits and is given."""
+    if truth.ndim == 2:
+        return sparse.csr_array(
+            np.column_stack([(truth == predicted).all(1), truth & predicted, predicted]) * 1.0
+        )
+    given = sparse.eye_array(classes, format="csr")[predicted]
+    right = (truth == predicted)[:, None] * 1.0
+    return sparse.hstack([sparse.csr_array(right), given * right, given], format="csr")
+
+
+def paired_test(truth: Any, first: Any, second: Any, classes: int, seed: int = 0) -> dict[str, Any]:
     """Each figure of `first` minus that of `second`, with the two-sided p-value of a permutation test.
 
-    If the methods are equally good, a post's two predictions may be swapped. Posts with the same label and
-    predictions are swapped by one binomial draw, so the cost does not grow with the posts.
+    The arrays hold class numbers, or flags for each label. If the methods are equally good, a post's two
+    predictions may be swapped. Posts with the same label and predictions are swapped by one binomial draw,
+    so the cost does not grow with the posts.
     """
-    matrices = [confusion(truth, predicted, classes) for predicted in (first, second)]
+    actual = truth.sum(axis=0) if truth.ndim == 2 else np.bincount(truth, minlength=classes)
+    tallies = [_tallies(truth, predicted, classes) for predicted in (first, second)]
+    totals = [each.sum(axis=0) for each in tallies]
 
-    def differences(moved: Ints) -> dict[str, Any]:
-        ours, theirs = overall(matrices[0] + moved), overall(matrices[1] - moved)
+    def figures(total: Floats) -> dict[str, Any]:
+        right, hits, called = np.split(total, [1, 1 + classes], axis=-1)
+        return {"accuracy": right[..., 0] / len(truth)} | macro_rates(hits, actual, called)
+
+    def differences(moved: Floats) -> dict[str, Any]:
+        ours, theirs = figures(totals[0] + moved), figures(totals[1] - moved)
         return {name: ours[name] - theirs[name] for name in HEADLINE}
 
-    cells = classes * classes
-    triples = truth.astype(np.int64) * cells + first * classes + second
-    kinds, counts = np.unique(triples[first != second], return_counts=True)
-    leaves, enters = kinds // classes, kinds // cells * classes + kinds % classes
-    observed, random = differences(np.zeros_like(matrices[0])), np.random.default_rng(seed)
-    at_once = int(np.clip(_CELLS_AT_ONCE // max(cells, len(kinds)), 1, _SHUFFLES))
+    differing = np.flatnonzero((first != second).reshape(len(truth), -1).any(axis=1))
+    triples = np.column_stack([truth, first, second])[differing]
+    _, kinds, counts = np.unique(triples, axis=0, return_index=True, return_counts=True)
+    changes = (tallies[1] - tallies[0])[differing[kinds]]
+    observed, random = differences(np.zeros_like(totals[0])), np.random.default_rng(seed)
+    at_once = int(np.clip(_CELLS_AT_ONCE // max(changes.shape), 1, _SHUFFLES))
     rounds = min(-(-_SHUFFLES // at_once), 100)
     as_large = dict.fromkeys(HEADLINE, 0)
     for _ in range(rounds):
         swapped = random.binomial(counts[:, None], 0.5, (len(counts), at_once))
-        moved = np.zeros((cells, at_once), np.int64)
-        np.add.at(moved, enters, swapped)
-        np.subtract.at(moved, leaves, swapped)
-        for name, drawn in differences(moved.T.reshape(at_once, classes, classes)).items():
+        for name, drawn in differences((changes.T @ swapped).T).items():
             as_large[name] += int((abs(drawn) >= abs(observed[name]) - 1e-12).sum())
     return {
         name: {"difference": float(observed[name]), "p": (as_large[name] + 1) / (rounds * at_once + 1)}
@@ -72,7 +88,6 @@ def find_slices(texts: pl.Series, columns: Mapping[str, pl.Series]) -> dict[str,
     return {name: marked for name, marked in slices.items() if marked.any()}
 
 
-def slice_figures(truth: Ints, predicted: Ints, classes: int) -> dict[str, Any]:
-    matrix = confusion(truth, predicted, classes)
-    figures = {name: float(figure) for name, figure in overall(matrix).items() if name in HEADLINE}
-    return {"posts": len(truth), **figures, "intervals": intervals(matrix)}
+def slice_figures(truth: Any, predicted: Any, labels: list[str]) -> dict[str, Any]:
+    figures = (measure_any_of if truth.ndim == 2 else measure_predictions)(truth, predicted, labels)
+    return {name: figures[name] for name in ("posts", *HEADLINE, "intervals")}

@@ -19,7 +19,7 @@ with needs_extra("train"):
     from moodgraph.io import find_column
     from moodgraph.io.options import several
     from moodgraph.scoring.model import Model
-    from moodgraph.stats.metrics import measure
+    from moodgraph.stats.metrics import measure, measure_any_of
     from moodgraph.training.comparison.baselines import MOST_POSTS, UnsavedBaseline
     from moodgraph.training.comparison.entries import read_entries
     from moodgraph.training.comparison.figures import find_slices, paired_test, slice_figures
@@ -29,6 +29,7 @@ with needs_extra("train"):
     from moodgraph.training.data.prepare import prepare
     from moodgraph.training.data.split import repeats
     from moodgraph.training.job import Job
+    from moodgraph.training.measuring import thresholds_of
     from moodgraph.training.methods.names import COMPARE_ONLY_METHODS, COMPARED_BY_DEFAULT, trainer
     from moodgraph.training.options import TrainOptions
     from moodgraph.training.train import finish, fit_method
@@ -42,6 +43,7 @@ class _Outcome:
     """One method's results over the splits."""
 
     probabilities: Floats
+    thresholds: Floats  # where a post may have several labels
     training_seconds: list[float] = field(default_factory=list)
     scoring_seconds: float = 0.0
     described: dict[str, Any] = field(default_factory=dict)  # from the first split
@@ -62,6 +64,7 @@ def _described(model: Model | UnsavedBaseline) -> dict[str, Any]:
 def _get_ready(entries: Mapping[str, TrainOptions], posts: int) -> None:
     """Refuse what is too large, and load all code now, so that no method's time includes that."""
     for options in entries.values():
+        options.refuse_several_labels()
         if options.method not in COMPARE_ONLY_METHODS:
             trainer(options.method)
         elif posts > MOST_POSTS:
@@ -75,7 +78,7 @@ def _get_ready(entries: Mapping[str, TrainOptions], posts: int) -> None:
 def _run(
     posts: Posts, splits: Sequence[Split], entries: Mapping[str, TrainOptions], unlabelled: pl.Series | None
 ) -> dict[str, _Outcome]:
-    outcomes = {name: _Outcome(np.zeros((len(posts.tested), len(posts.labels)))) for name in entries}
+    outcomes = {name: _Outcome(*np.zeros((2, len(posts.tested), len(posts.labels)))) for name in entries}
     for number, split in enumerate(splits):
         rows, tested = posts.training.filter(split.train), posts.tested["text"].filter(split.test)
         extra = None if unlabelled is None else unlabelled.filter(~repeats(unlabelled, tested))
@@ -88,10 +91,14 @@ def _run(
                 )
             shown = replace(options, verbose=options.verbose and len(rows) >= _LONG_RUN)
             job = prepare(rows["text"], rows["label"], shown, unlabelled=extra)
+            if len(job.labels) < len(posts.labels):
+                raise InputError("A label has too few posts to be in every fold. Merge it with `label_map`.")
             started = time.perf_counter()
             model = _train(job)
             trained = time.perf_counter()
             outcome.probabilities[split.test] = model.probabilities(tested)
+            if isinstance(model, Model):
+                outcome.thresholds[split.test] = thresholds_of(model.task().calibration) or 0
             outcome.scoring_seconds += time.perf_counter() - trained
             outcome.training_seconds.append(trained - started)
             if not number:
@@ -114,10 +121,14 @@ def _figures(
     truth, classes = posts.truth[tested], len(posts.labels)
     columns = {name: values.filter(tested) for name, values in posts.columns.items()}
     slices = find_slices(posts.tested["text"].filter(tested), columns)
-    metrics = {
-        name: measure(truth, run.probabilities[tested], posts.labels) for name, run in outcomes.items()
-    }
-    predicted = {name: run.probabilities[tested].argmax(axis=1) for name, run in outcomes.items()}
+    metrics, predicted = {}, {}
+    for name, run in outcomes.items():
+        found = run.probabilities[tested]
+        if posts.multi_label:
+            predicted[name] = found >= run.thresholds[tested]
+            metrics[name] = measure_any_of(truth, predicted[name], posts.labels, found)
+        else:
+            predicted[name], metrics[name] = found.argmax(axis=1), measure(truth, found, posts.labels)
     best = max(metrics, key=lambda name: metrics[name]["macro_f1"])
 
     def against_best(name: str) -> dict[str, Any]:
@@ -131,7 +142,7 @@ def _figures(
             "metrics": metrics[name],
             "against_best": None if name == best else against_best(name),
             "slices": {
-                title: slice_figures(truth[marked], predicted[name][marked], classes)
+                title: slice_figures(truth[marked], predicted[name][marked], posts.labels)
                 for title, marked in slices.items()
             },
             "training_seconds": float(np.mean(outcome.training_seconds)),
@@ -186,8 +197,6 @@ def compare(
     if folds is not None and (test is not None or sweep):
         raise InputError(f"`folds` and `{'sweep' if sweep else 'test'}` exclude each other. Give one.")
     reader, shared = Reader.and_options(options, label_column=label_column)
-    if shared.multi_label:
-        raise InputError("A comparison takes one label to a post. Leave out `multi_label`.")
     entries = read_entries(methods, shared, unlabelled is not None)
     named = labels if isinstance(labels, str) else label_column
     if test is not None and is_table_or_file(test):
@@ -200,7 +209,7 @@ def compare(
         raise InputError(
             "`slices` names columns, but the tested posts are no table. Map each name to its values."
         )
-    posts = Posts(texts, labels, test, slices, label_map)
+    posts = Posts(texts, labels, test, slices, label_map, shared.multi_label)
     extra = None if unlabelled is None else reader.texts(unlabelled)
     _get_ready(entries, len(posts.training))
 

@@ -10,9 +10,9 @@ import polars as pl
 from moodgraph.arrays import Flags, Ints
 from moodgraph.errors import InputError
 from moodgraph.inputs import as_strings
-from moodgraph.labels import class_numbers, no_label_notice
+from moodgraph.labels import class_numbers, joined_labels, label_flags, no_label_notice
 from moodgraph.training.data.given import Examples
-from moodgraph.training.data.prepare import class_names, usable_rows
+from moodgraph.training.data.prepare import class_names, distinct_labels, strata, usable_rows
 from moodgraph.training.data.split import fold_numbers, repeats
 
 SWEEP_TENTHS = range(3, 10)
@@ -25,7 +25,10 @@ class Split:
 
 
 class Posts:
-    """The usable rows, each with `row`, `text` and `label`. Without test posts, `tested` is `training`."""
+    """The usable rows, each with `row`, `text` and `label`. Without test posts, `tested` is `training`.
+
+    `truth` holds the tested posts' class numbers or, with `multi_label`, flags for each label.
+    """
 
     def __init__(
         self,
@@ -34,7 +37,9 @@ class Posts:
         test: tuple[Any, Any] | None,
         columns: Mapping[str, Any],
         label_map: Mapping[str, str] | None,
+        multi_label: bool = False,
     ) -> None:
+        self.multi_label = multi_label
         self.notes: list[str] = []
         self.has_test = test is not None
         self.training, given = self._usable(texts, labels, label_map, "rows")
@@ -42,7 +47,7 @@ class Posts:
         if test is not None:
             self.tested, given = self._usable(*test, label_map, "test rows")
             self._drop_repeats()
-        self.truth = class_numbers(self.tested["label"], self.labels)
+        self.truth: Any = (label_flags if multi_label else class_numbers)(self.tested["label"], self.labels)
         self.columns = {name: as_strings(values) for name, values in columns.items()}
         for name, values in self.columns.items():
             if len(values) != given:
@@ -53,10 +58,10 @@ class Posts:
         self, texts: Any, labels: Any, label_map: Mapping[str, str] | None, noun: str
     ) -> tuple[pl.DataFrame, int]:
         texts = as_strings(texts)
-        rows = usable_rows(Examples(texts, labels), label_map)
+        rows = usable_rows(Examples(texts, labels), label_map, self.multi_label)
         if len(rows) < len(texts):
             self.notes.append(f"Left out {len(texts) - len(rows):,} {noun} without a label or a usable text.")
-        self.notes += filter(None, [no_label_notice(labels, label_map)])
+        self.notes += filter(None, [no_label_notice(joined_labels(labels), label_map)])
         return rows, len(texts)
 
     def _drop_repeats(self) -> None:
@@ -64,7 +69,7 @@ class Posts:
             raise InputError("No test post has both a text and a label. Check `test` and `label_column`.")
         repeated = repeats(self.training["text"], self.tested["text"])
         self.training = self.training.filter(~repeated)
-        if self.training["label"].n_unique() < len(self.labels):
+        if len(distinct_labels(self.training["label"])) < len(self.labels):
             raise InputError(
                 "The test posts repeat every training post of a class. Test on other posts, or use `folds`."
             )
@@ -72,8 +77,8 @@ class Posts:
             self.notes.append(f"Left out {repeated.sum():,} training posts that repeat a test post.")
 
     def _folds(self, folds: int, seed: int) -> Ints:
-        classes = class_numbers(self.training["label"], self.labels)
-        return fold_numbers(self.training["text"], classes, self.labels, folds, seed)
+        classes, names = strata(self.training, self.labels, max(folds, 4))
+        return fold_numbers(self.training["text"], classes, names, folds, seed)
 
     def _split(self, train: Flags) -> Split:
         return Split(train, np.ones(len(self.tested), bool) if self.has_test else ~train)

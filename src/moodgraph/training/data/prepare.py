@@ -75,14 +75,14 @@ def _refuse_listed_labels(names: list[str]) -> None:
             )
 
 
-def _distinct(labels: pl.Series) -> list[str]:
+def distinct_labels(labels: pl.Series) -> list[str]:
     return (
         (labels.explode(empty_as_null=False) if labels.dtype == pl.List else labels).unique().sort().to_list()
     )
 
 
 def class_names(labels: pl.Series) -> list[str]:
-    names = _distinct(labels)
+    names = distinct_labels(labels)
     if labels.dtype != pl.List:
         _refuse_listed_labels(names)
     if len(names) < 2:
@@ -114,16 +114,16 @@ def labelled(rows: pl.DataFrame, names: list[str], balance: bool = True) -> Labe
     return Labelled(rows["text"], classes, weights.astype(np.float32), shares, targets, given)
 
 
-def _held_out(rows: pl.DataFrame, names: list[str], options: TrainOptions) -> Flags:
+def strata(rows: pl.DataFrame, names: list[str], least: int) -> tuple[Ints, list[str]]:
+    """The classes by which to split `usable_rows` into `least` parts, and their names."""
     whole = labelled(rows, names)
-    classes, strata = whole.classes, names
-    if whole.shares is not None:
-        # A label that is always beside a rarer one has no stratum, and a lone post joins the largest.
-        sizes = np.bincount(classes)
-        is_lone = (sizes[classes] < 2) & (whole.shares.sum(axis=0)[classes] > 1)
-        used, classes = np.unique(np.where(is_lone, sizes.argmax(), classes), return_inverse=True)
-        strata = [names[number] for number in used]
-    return held_out(rows["text"], classes, strata, options.validation_share, options.seed)
+    if whole.shares is None:
+        return whole.classes, names
+    # A label that is always beside a rarer one has no stratum, and a lone post joins the largest.
+    classes, sizes = whole.classes, np.bincount(whole.classes)
+    is_lone = (sizes[classes] < least) & (whole.shares.sum(axis=0)[classes] >= least)
+    used, classes = np.unique(np.where(is_lone, sizes.argmax(), classes), return_inverse=True)
+    return classes, [names[number] for number in used]
 
 
 def without_test(
@@ -169,7 +169,7 @@ def prepare(
     whole = test = None
     if validation is None:
         whole = labelled(rows, names, options.balance) if rows["text"].n_unique() <= FEW_POSTS else None
-        marked = _held_out(rows, names, options)
+        marked = held_out(rows["text"], *strata(rows, names, 2), options.validation_share, options.seed)
         rows, held = rows.filter(~marked), rows.filter(marked)
     else:
         held = usable_rows(Examples(*validation), label_map, options.multi_label)
@@ -177,12 +177,12 @@ def prepare(
             raise InputError(
                 "Only some of the posts have targets. Give `validation` as a table like the first."
             )
-        if len(_distinct(held["label"])) < len(names):
+        if len(distinct_labels(held["label"])) < len(names):
             raise InputError("The validation posts lack a class. Give some of every class, or none at all.")
         if (repeated := repeats(rows["text"], held["text"])).any():
             rows = rows.filter(~repeated)
             remarks.append(f"Left out {repeated.sum():,} training posts that repeat a validation post.")
-        if len(_distinct(rows["label"])) < len(names):
+        if len(distinct_labels(rows["label"])) < len(names):
             raise InputError(
                 "The validation posts repeat every training post of a class. Validate on other posts."
             )

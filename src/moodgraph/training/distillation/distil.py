@@ -108,6 +108,7 @@ def distil(
     chosen, names = replace(chosen, multi_label=bool(answers.thresholds)), answers.labels
     if table is not None and not (method or chosen.start or chosen.encoder or unlabelled is not None):
         chosen = _student(chosen, answers)
+    chosen.refuse_several_labels()
     chosen.refuse_without_effect(unlabelled is not None)
     held, given = (
         _rows(reader.further(each, chosen.multi_label, main=False), chosen) for each in (validation, labelled)
