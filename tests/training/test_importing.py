@@ -17,6 +17,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 import moodgraph
 from moodgraph import InputError
 from moodgraph.features.imported import bertweet_form, with_placeholders
+from moodgraph.nets.int8 import TokenScaledLinear
 from moodgraph.training import importing
 from moodgraph.training.distillation.teachers import open_teacher
 from moodgraph.training.options import TrainOptions
@@ -122,7 +123,7 @@ def test_cardiff_models_get_the_placeholders_that_they_learned(tiny_encoder, tmp
 
 
 def test_layers_stay_unrounded_where_rounding_changes_the_answers(tiny_encoder, monkeypatch):
-    monkeypatch.setattr("moodgraph.nets.int8._HEADROOM", 1e4)
+    monkeypatch.setattr(TokenScaledLinear, "forward", lambda layer, values: values @ layer.weight.T.float())
     monkeypatch.setattr(importing, "_MOST_DIFFERENCE", 0.002)
     assert "float32" in moodgraph.import_model(tiny_encoder).manifest.about.sections["Origin"]
 

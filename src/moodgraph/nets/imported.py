@@ -6,7 +6,7 @@ from typing import Any
 import transformers
 from torch import Tensor, nn
 
-from moodgraph.nets.int8 import Int8Linear, RoundedEmbedding
+from moodgraph.nets.int8 import RoundedEmbedding, TokenScaledLinear
 
 
 class ImportedClassifier(nn.Module):
@@ -32,4 +32,4 @@ class ImportedClassifier(nn.Module):
         body = self.classifier.base_model
         for name, module in list(body.named_modules()):
             if self.rounded and module in largest_inputs and "pooler" not in name:
-                body.set_submodule(name, Int8Linear(module, largest_inputs[module]))
+                body.set_submodule(name, TokenScaledLinear(module, largest_inputs[module]))

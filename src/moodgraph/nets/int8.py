@@ -74,6 +74,17 @@ class Int8Linear(nn.Module):
         return product
 
 
+class TokenScaledLinear(Int8Linear):
+    """Each token's input is stretched over all the levels. That is slower, but no input is out of range."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        values = values * self.gain
+        step = values.abs().amax(-1, keepdim=True).clamp(min=1e-6) / 127
+        no_bias = self.bias * 0
+        product: Tensor = _IntegerProduct.apply(values / step, self.weight, self.scale, no_bias)  # type: ignore[no-untyped-call]
+        return product * step + self.bias
+
+
 @contextmanager
 def largest_inputs(network: nn.Module) -> Iterator[dict[nn.Module, Tensor]]:
     """Gathers, for each linear layer, the largest size that each input column reaches meanwhile."""

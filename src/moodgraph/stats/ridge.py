@@ -8,7 +8,7 @@ from scipy import linalg
 
 from moodgraph.arrays import Flags, Floats
 
-_PENALTIES = 0.5, 2.0, 8.0  # against a kernel whose diagonal is about 1
+_PENALTIES = 0.15, 0.5, 2.0  # against a kernel whose diagonal is about 1
 _AVERAGED = 3  # of the best candidates, since few posts rank close ones by chance
 
 

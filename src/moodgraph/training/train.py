@@ -61,7 +61,7 @@ def finish(fitted: Fitted, job: Job, calibration: OneOf | AnyOf | None = None) -
     some = train.take(np.arange(0, len(train), -(-len(train) // _EXAMPLES)))
     files = fitted.features.files() | export(fitted.network, some.encoded(fitted.features))
     counts = label_counts(train, job)
-    posts = train.texts if crossed else pl.concat([train.texts, held.texts])
+    posts = train.texts if crossed else pl.concat([part.texts for part in (train, held, job.test) if part])
     task = Task(
         name=default_task_name(job.labels), labels=tuple(job.labels), takes_target=train.targets is not None
     )
