@@ -218,7 +218,7 @@ class Model:
         return self.results(as_strings(texts), None, self.query(LANGUAGE))[LANGUAGE]
 
     def trained_on(self, texts: Any) -> Flags:
-        """Which posts it was trained, validated or tested on, whatever their case, punctuation, handles and links.
+        """Which posts it was made or tested with, whatever their case, punctuation, handles and links.
 
         The bundled models, and those saved by moodgraph 0.1, keep no record.
         """
