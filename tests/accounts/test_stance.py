@@ -121,7 +121,7 @@ def test_faulty_labels_are_refused(town, labels, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "gat"}, "no method 'gat'"),
+        ({"method": "gat"}, "`method` cannot be 'gat'"),
         ({"thetta": 1}, "no option 'thetta'"),
         ({"method": "agn-tsa", "theta": float("nan")}, "`theta` cannot be nan"),
         ({"theta": 1}, "`theta` has no effect on auto"),
@@ -129,7 +129,7 @@ def test_faulty_labels_are_refused(town, labels, message):
         ({"method": "svm", "without": "second-layer"}, "`without` has no effect on svm"),
         ({"method": "text-only", "words": 9}, "`words` has no effect on text-only"),
         ({"method": "svm", "representation": "counts", "word_model": "cbow"}, "no effect on plain counts"),
-        ({"method": "agn-tsa", "without": "layer"}, "no departure 'layer'"),
+        ({"method": "agn-tsa", "without": "layer"}, "`without` cannot be 'layer'"),
         ({"method": "agn-tsa", "without": ["directions"], "paper": True}, "not both"),
         ({"method": "graph-only"}, "no edges"),
         ({"method": "svm", "language": "xx"}, "language 'xx'"),

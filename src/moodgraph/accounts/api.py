@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from moodgraph.accounts.data.labels import LabelOptions
 from moodgraph.accounts.data.pseudonyms import pseudonym_key
 from moodgraph.accounts.data.seeds import SeedTags, parse_seed_tags
-from moodgraph.accounts.settings import METHODS, Settings, check_choice, parse_methods
+from moodgraph.accounts.settings import Method, Settings, parse_methods
 from moodgraph.errors import InputError, needs_extra
 from moodgraph.io import Notices, ReadOptions, atomic_output, is_paths, like
 from moodgraph.io.notices import or_warnings
 from moodgraph.io.options import several
+from moodgraph.settings import converted
 
 if TYPE_CHECKING:
     from moodgraph.accounts.data.dataset import Dataset
@@ -88,7 +89,7 @@ def stance(
     names of columns and the reading options; and for the paper's methods `theta`, `words`,
     `embedding_length`, `word_model`, `representation`, `language`, `paper`, `without` and `own_text`.
     """
-    check_choice("method", method, METHODS)
+    converted("method", method, Method)
     with graph_output(graph, posts, labels, edges) as network:
         with or_warnings(None) as notices:
             dataset, settings = open_inputs(posts, labels, edges, [method], notices, **options)

@@ -1,10 +1,11 @@
 """How good the methods are on held-out labels."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
+from msgspec import Meta
 
 from moodgraph.accounts.data.dataset import Dataset, Target
 from moodgraph.accounts.methods.base import held_out_logits
@@ -12,6 +13,7 @@ from moodgraph.accounts.methods.registry import prepare
 from moodgraph.accounts.settings import Settings
 from moodgraph.arrays import Floats, softmax
 from moodgraph.errors import InputError
+from moodgraph.settings import converted
 from moodgraph.stats.metrics import measure
 
 
@@ -26,8 +28,7 @@ def cross_validate(
     dataset: Dataset, methods: Sequence[str], folds: int, settings: Settings
 ) -> list[dict[str, Any]]:
     """Every method meets the same folds. The figures are those of all held-out predictions together."""
-    if not isinstance(folds, int) or folds < 2:
-        raise InputError(f"`folds` cannot be {folds!r}. Give 2 or more.")
+    folds = converted("folds", folds, Annotated[int, Meta(ge=2)])
     for target in dataset.targets:
         if len(target.known) < folds or np.count_nonzero(target.known.counts() > 1) < 2:
             raise InputError(

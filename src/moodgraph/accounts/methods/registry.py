@@ -2,12 +2,11 @@
 
 from moodgraph.accounts.data.graph import AccountGraph
 from moodgraph.accounts.methods.base import Learner
-from moodgraph.accounts.settings import METHODS, Settings, check_choice
+from moodgraph.accounts.settings import Settings
 from moodgraph.errors import needs_extra
 
 
 def prepare(method: str, graph: AccountGraph, settings: Settings) -> Learner:
-    check_choice("method", method, METHODS)
     with needs_extra("train"):
         if method == "auto":
             from moodgraph.accounts.methods.auto.learner import auto
