@@ -1,6 +1,6 @@
 """Macro F1 of the account methods: stratified 5-fold, learning from 80% and from 5% of the labels.
 
-python -m benchmarks.accounts.accuracy [--methods A,B] [--seeds 0,1,2]
+python -m benchmarks.accounts.accuracy [--methods A,B] [--seeds 0,1,2] [--target]
 """
 
 import argparse
@@ -22,6 +22,7 @@ from moodgraph.accounts.settings import Settings
 from moodgraph.stats.metrics import measure
 
 SHARES = (0.8, 0.05)
+TARGETS = {"twiusd_biden": "Biden", "twiusd_trump": "Trump"}
 
 
 def linear_fusion(graph):
@@ -32,9 +33,9 @@ def linear_fusion(graph):
     return classifier(LogisticRegression(max_iter=1000), features, Settings())
 
 
-def scorer(dataset, method):
-    """From some labels to scores for every account. Those of `auto` are its calibrated probabilities."""
-    if method == "auto":
+def scorer(dataset, method, settings):
+    """From some labels to scores for every account. Those of plain `auto` are its calibrated probabilities."""
+    if method == "auto" and settings.target is None:
         return lambda known: (
             predict(
                 replace(dataset, targets=[replace(dataset.targets[0], known=known, given=known)]),
@@ -43,7 +44,7 @@ def scorer(dataset, method):
             )[0].probabilities
         )
     graph = dataset.graph
-    learner = linear_fusion(graph) if method == "linear-fusion" else prepare(method, graph, Settings())
+    learner = linear_fusion(graph) if method == "linear-fusion" else prepare(method, graph, settings)
     return lambda known: learner(known).logits
 
 
@@ -51,21 +52,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", default="auto,text-only,graph-only,linear-fusion")
     parser.add_argument("--seeds", default="0,1,2")
+    parser.add_argument("--target", action="store_true", help="auto with a target, on the sets that have one")
     arguments = parser.parse_args()
-    methods = arguments.methods.split(",")
+    methods, sets = (["auto"], list(TARGETS)) if arguments.target else (arguments.methods.split(","), SETS)
     scores, details = defaultdict(list), defaultdict(list)
-    for name in SETS:
+    for name in sets:
         for seed in map(int, arguments.seeds.split(",")):
             dataset = load(name, seed)
             target = dataset.targets[0]
             for method in methods:
-                score = scorer(dataset, method)
+                score = scorer(dataset, method, Settings(target=TARGETS[name] if arguments.target else None))
                 for share in SHARES:
                     folds = [
                         (held, score(taught)[held.rows]) for taught, held in splits(target.known, share, seed)
                     ]
                     scores[method, name, share].append(100 * np.mean([held.macro_f1(p) for held, p in folds]))
-                    if method == "auto":
+                    if method == "auto" and not arguments.target:
                         truth = np.concatenate([held.truth for held, _ in folds])
                         details[name, share].append(
                             measure(truth, np.vstack([p for _, p in folds]), target.classes)
@@ -74,7 +76,7 @@ def main():
     def cell(method, name):
         return " / ".join(f"{np.mean(scores[method, name, share]):.1f}" for share in SHARES)
 
-    print_table(["Method", *SETS], [[method, *(cell(method, name) for name in SETS)] for method in methods])
+    print_table(["Method", *sets], [[method, *(cell(method, name) for name in sets)] for method in methods])
     rows = []
     for (name, share), runs in details.items():
         recall = {

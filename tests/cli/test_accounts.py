@@ -132,6 +132,8 @@ def test_an_export_gives_its_own_edges_and_takes_labels_by_handle(cli, files, tm
         (["--graph", "net.png"], ".gexf"),
         (["-o", "labels.csv"], "also an input"),
         (["--theta", 1], "--theta has no effect on auto"),
+        (["--method", "svm", "--target", "Acme"], "--target has no effect on svm"),
+        (["--target", "Acme"], "No post names the target"),
         (["--paper"], "--paper has no effect on auto"),
         (["--folds", 2, "--all-accounts"], "-o FILE"),
         (["--json"], "-o FILE"),

@@ -85,9 +85,10 @@ def stance(
     a GEXF file to write the network to.
 
     `options` are the other options of `moodgraph accounts`: `seed_tags` in place of labels; `target`, as in
-    `moodgraph.score`; `pseudonymise`, which is True or the key itself; `seed` and `prior`; `label_map`, the
-    names of columns and the reading options; and for the paper's methods `theta`, `words`,
-    `embedding_length`, `word_model`, `representation`, `language`, `paper`, `without` and `own_text`.
+    `moodgraph.score`, and `post_vectors`; `pseudonymise`, which is True or the key itself; `seed` and
+    `prior`; `label_map`, the names of columns and the reading options; and for the paper's methods `theta`,
+    `words`, `embedding_length`, `word_model`, `representation`, `language`, `paper`, `without` and
+    `own_text`.
     """
     converted("method", method, Method)
     with graph_output(graph, posts, labels, edges) as network:

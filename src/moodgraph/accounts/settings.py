@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from moodgraph import settings
 from moodgraph.errors import InputError
+from moodgraph.scoring.targets import parse_targets
 
 Classical = Literal["naive-bayes", "decision-tree", "svm", "random-forest"]
 Method = Literal["auto", "agn-tsa", "decision-fusion", Classical, "text-only", "graph-only"]
@@ -21,7 +22,7 @@ METHODS, WORD_MODELS, REPRESENTATIONS, PRIORS, DEPARTURES = map(
     get_args, (Method, WordModel, Representation, Prior, Departure)
 )
 _USED_BY = {
-    "target": ("auto",),
+    **dict.fromkeys(["target", "post_vectors"], ("auto",)),
     **dict.fromkeys(["theta", "embedding_length", "own_text"], ("agn-tsa",)),
     **dict.fromkeys(
         ["words", "word_model", "language", "representation", "paper", "without"],
@@ -45,6 +46,7 @@ class Settings(settings.Settings):
     seed: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
     prior: Prior = "macro-f1"
     target: Any = None
+    post_vectors: bool = False
     theta: settings.PositiveOrZero = 1.0
     words: Annotated[int, Meta(ge=1, le=8192)] = 256
     embedding_length: Annotated[int, Meta(ge=1, le=1024)] = 32
@@ -62,6 +64,8 @@ class Settings(settings.Settings):
         if "without" in given:
             given["without"] = _choices("without", given["without"], Departure)
         chosen = cls(**given)
+        if chosen.target is not None:
+            parse_targets(chosen.target)  # before any file is read
         for name in given:
             users = _USED_BY.get(name, METHODS)
             if name == "without" and set(chosen.without) - {"rare-word-damping"}:

@@ -89,6 +89,16 @@ def accounts(
         list[str] | None,
         typer.Option(metavar="STANCE=#TAG,...", help="Weak labels from hashtags: 'for=#a,#b' 'against=#c'."),
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[=ALIAS,...]",
+            help="Also learn from the posts' feeling toward this. May be repeated.",
+        ),
+    ] = None,
+    post_vectors: Annotated[
+        bool | None, typer.Option("--post-vectors", help="Also learn from the vectors of the accurate model.")
+    ] = None,
     graph: Annotated[
         Path | None, typer.Option(metavar="OUT.gexf", help="Export the network for Gephi.")
     ] = None,
@@ -189,6 +199,8 @@ def accounts(
             label_map=parse_label_map(label_map),
             seed=seed,
             prior=prior,
+            target=target or None,
+            post_vectors=post_vectors,
             theta=theta,
             words=words,
             embedding_length=embedding_length,

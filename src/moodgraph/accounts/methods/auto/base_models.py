@@ -45,6 +45,7 @@ class BaseModels:
         self.visible = (self.fold[known.rows, None] != np.arange(FOLDS)).astype(np.float32)
         self.labels = np.repeat(known.one_hot()[:, None], FOLDS, axis=1)
         self.voters = (np.arange(graph.size) < graph.subjects).astype(np.float32)
+        self.read = {name: text[name] for name in ("vectors", "feelings") if name in text}
         self.found = BaseScores()
 
     def _record(self, name: str, scores: Floats, needs: str, trusted: bool = True) -> Floats:
@@ -88,13 +89,18 @@ class BaseModels:
         weighted = [self.graph.relations[name] * np.float32(weights[name]) for name in apart]
         by_name = graph_views(links, weighted, self.text["words"].rows, self.seed)
         del weighted
+        if self.read:
+            heard = np.column_stack(
+                [neighbour_mean(links, view.rows, self.voters) for view in self.read.values()]
+            )
+            by_name["neighbours' posts"] = View(heard)
 
         guess = 0.3 * self._standardised(topics)
         for name, view in by_name.items():
             scores = self._fit(name, [view], "edges")
             if name == "neighbours' topics":
                 guess += 0.5 * self._standardised(scores)
-        views = [self.text["phrases"], self.text["topics"], *by_name.values()]
+        views = [self.text["phrases"], self.text["topics"], *self.read.values(), *by_name.values()]
         joint = self._fit("joint", views, "both")
 
         votes = self._with_labels(joint, self.labels - 1 / self.known.classes)
@@ -138,7 +144,11 @@ class BaseModels:
         phrases = self._fit("phrases", [self.text["phrases"]], "text")
         topics = self._fit("topics", [self.text["topics"]], "text")
         self._fit("hashtags", [self.text["hashtags"]], "text")
-        second_round = {"text": [self.text["phrases"]]}
+        for name, view in self.read.items():
+            self._fit(name, [view], "text")
+        second_round = {"text": [self.text["phrases"], *self.read.values()]}
+        if self.read:
+            topics = self._fit("all text", [self.text["topics"], *second_round["text"]], "text")
         if graph.relations:
             second_round["both"], guess = self._fit_graph(topics)
         else:

@@ -1,11 +1,12 @@
 """The two stages together."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from moodgraph.accounts.data.graph import AccountGraph
 from moodgraph.accounts.methods.auto.base_models import BaseModels
+from moodgraph.accounts.methods.auto.post_model import model_views
 from moodgraph.accounts.methods.auto.stacking import Stack
 from moodgraph.accounts.methods.auto.views import View, text_views
 from moodgraph.accounts.methods.base import Fit, Labelled, Learner
@@ -48,7 +49,8 @@ def _round(graph: AccountGraph, text: dict[str, View], known: Labelled, balance:
 
 
 def auto(graph: AccountGraph, settings: Settings) -> Learner:
-    text = cache(partial(text_views, graph))
+    read = model_views(graph, settings.target, settings.post_vectors)
+    text = cache(lambda seed: text_views(graph, seed) | read)
     size = graph.size + len(graph.authors) + sum(edges.nnz for edges in graph.relations.values())
 
     def fit(known: Labelled) -> Fit:

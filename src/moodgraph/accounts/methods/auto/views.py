@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 
 from moodgraph.accounts.data.graph import AccountGraph
 from moodgraph.accounts.data.matrices import Sparse, divide_rows, side_by_side, tf_idf, with_self
 from moodgraph.arrays import Floats, Ints
+from moodgraph.stats.subspace import leading_axes, orthonormal
 
 _COMPONENTS = 24
 _SPARE_COMPONENTS = 8
-_POWER_STEPS = 2
+_PASSES = 3
 _ACCOUNTS_FOR_TOPICS = 30_000
 _SKETCH = 32
 
@@ -48,27 +48,19 @@ def _noise(rows: int, columns: int, seed: int) -> Floats:
     return np.random.default_rng(seed).standard_normal((rows, columns), np.float32)
 
 
-def _orthonormal(columns: Floats) -> Floats:
-    """Through the small Gram matrix, which is far quicker than QR on a million rows."""
-    wide = columns.astype(np.float64)
-    sizes, axes = linalg.eigh(wide.T @ wide)
-    kept = sizes > 1e-10 * sizes[-1]
-    basis: Floats = columns @ (axes[:, kept] / np.sqrt(sizes[kept]))[:, ::-1].astype(np.float32)
-    return basis
-
-
 def main_components(view: View, seed: int, sample: int | None = None) -> View:
     """Each account's direction in a randomised truncated SVD, whose axes may come from a `sample` of rows."""
     fitted, size = view, view.rows.shape[0]
     if sample is not None and size > sample:
         filled = np.flatnonzero(np.diff(view.rows.indptr))
         fitted = view.take(np.sort(np.random.default_rng(seed).permutation(filled)[:sample]))
-    sketch = fitted.times(_noise(view.width, _COMPONENTS + _SPARE_COMPONENTS, seed))
-    if not sketch.any():
-        return View(np.zeros((size, 0), np.float32))
-    axes = _orthonormal(fitted.transposed_times(_orthonormal(sketch)))
-    for _ in range(_POWER_STEPS):
-        axes = _orthonormal(fitted.transposed_times(_orthonormal(fitted.times(axes))))
+    axes = leading_axes(
+        lambda axes: fitted.transposed_times(orthonormal(fitted.times(axes))),
+        view.width,
+        _COMPONENTS + _SPARE_COMPONENTS,
+        _PASSES,
+        seed,
+    )
     places = view.times(np.ascontiguousarray(axes[:, :_COMPONENTS]))
     return View(places / np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-9))
 
