@@ -34,7 +34,7 @@ def linear_fusion(graph):
 
 
 def scorer(dataset, method, settings):
-    """From some labels to scores for every account. Those of plain `auto` are its calibrated probabilities."""
+    """From some labels to scores for every account. Plain `auto` gives calibrated probabilities."""
     if method == "auto" and settings.target is None:
         return lambda known: (
             predict(
