@@ -58,7 +58,8 @@ def _probe(job: Job) -> Fitted | None:
     steps = options.epochs, options.batch_size, options.learning_rate
     if any(steps) or options.validation_share != TrainOptions.validation_share:
         return None
-    if job.whole is None and len(posts) > FEW_POSTS:
+    is_taught = posts.shares is not None and (posts.shares % 1).any()  # a probe learns no probabilities
+    if job.whole is None and (len(posts) > FEW_POSTS or is_taught):
         return None
     if job.whole:
         job.say(f"Fitting a linear probe on all {len(posts):,} posts, which takes less than a minute.")

@@ -102,8 +102,7 @@ def tune(job: Job) -> Fitted:
         new = _new_words(features.vocabulary, job, settings.new_words)
         features = with_rows(features, description, weights, new)
 
-    # A class that the model knows by name keeps what it learned; the others start from nothing, or
-    # in an encoder from a probe.
+    # A class that the model knows by name keeps what it learned, unless a probe can start them all.
     known = _known_rows(start, job)
     for name in "logits.weight", "logits.bias":
         rows = [known.get(label_key(label)) for label in job.labels]
