@@ -12,7 +12,9 @@ from moodgraph.training.comparison import running as comparison
 from moodgraph.training.comparison.entries import read_entries
 from moodgraph.training.comparison.figures import find_slices, paired_test
 from moodgraph.training.comparison.running import compare
+from moodgraph.training.data.prepare import prepare
 from moodgraph.training.options import TrainOptions
+from moodgraph.training.train import finish, fit_method
 
 
 @pytest.fixture
@@ -95,7 +97,8 @@ def test_a_test_set_gives_the_figures_of_train_and_evaluate(toy):
     (texts, labels), (new, truth) = toy(60), toy(45, seed=1)
     truth = [label.upper() for label in [*truth[:30], *truth[:29:-1][1:], truth[0]]]
     results = compare([*texts, new[0]], [*labels, labels[0]], ["logistic"], test=(new, truth))
-    expected = moodgraph.evaluate(new, truth, moodgraph.train(texts, labels, "logistic"))
+    job = prepare(texts, labels, TrainOptions("logistic"))  # as `train` does, but with no test set of its own
+    expected = moodgraph.evaluate(new, truth, finish(fit_method(job), job))
     found = results["methods"]["logistic"]["metrics"]
     assert all(found[name] == expected[name] for name in ("confusion", "per_class", "intervals"))
     assert found["calibration_error"] == pytest.approx(expected["calibration_error"], abs=1e-5)
