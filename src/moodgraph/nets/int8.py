@@ -112,7 +112,7 @@ class RoundedEmbedding(nn.Module):
         if bits == 8 or table.shape[1] % _BLOCK:
             self.weight, scale = rounded_rows(table)
         else:
-            blocks = table.unflatten(1, (-1, _BLOCK))
+            blocks = table.reshape(len(table), -1, _BLOCK)
             scale = (blocks.abs().amax(2).clamp(min=1e-4) / 7.5).half()
             high, low = (blocks / scale[..., None] + 7.5).round().clamp(0, 15).flatten(1).chunk(2, 1)
             self.weight = nn.Parameter((16 * high + low).to(torch.uint8), requires_grad=False)

@@ -127,5 +127,6 @@ def train_probe(job: Job, start: Model, posts: Labelled) -> Fitted:
     network.first.table.weight.data[:] = torch.tensor(matrix.T @ ridge.coefficients[-1] / 2)
     features = ProbeFeatures(start.features, terms)
     fitted = Fitted(features, network.eval(), spec(WithTerms, **arguments), {}, method="probe", start=start)
-    answers, folds = ([each[distinct.numbers] for each in parts] for parts in (ridge.held_out, folds))
+    answers = [each[distinct.numbers] for each in ridge.held_out]
+    folds = [each[distinct.numbers] for each in folds]
     return replace(fitted, cross_validated=_cross_validated(posts, answers, folds, job))

@@ -94,7 +94,8 @@ def tune(job: Job) -> Fitted:
     features, saved, network = _unwrapped(start)
     if job.train.targets is not None and features.kind != "sentences":
         raise InputError("This model cannot read a target. Give `start` as accurate, or give `encoder`.")
-    description, weights = saved | {"classes": len(job.labels)}, network.state_dict()
+    description: Spec = saved | {"classes": len(job.labels)}
+    weights = network.state_dict()
     if job.options.settings and not isinstance(features, WordFeatures):
         raise InputError("Tuning this model has no settings. Leave out `settings`.")
     settings = job.options.method_settings(WordTuning())
