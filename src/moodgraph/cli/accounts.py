@@ -28,9 +28,9 @@ from moodgraph.io import Notices, ReadOptions
 from moodgraph.labels import parse_label_map
 
 
-def _paper(help: str, *names: str, metavar: str | None = None, default: object = False) -> Any:
+def _paper(help: str, *names: str, metavar: str | None = None, default: object = None) -> Any:
     """None stands for an option that was not given, so its default is only shown."""
-    shown = default and str(default)
+    shown: bool | str = False if default is None else str(default)
     return typer.Option(
         *names, help=help, metavar=metavar, show_default=shown, rich_help_panel="The paper's methods"
     )

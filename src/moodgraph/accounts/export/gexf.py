@@ -90,12 +90,13 @@ def write_gexf(dataset: Dataset, predictions: list[Prediction], path: Path) -> N
     node = pl.format(
         '<node id="{}" label="{}"><attvalues>{}</attvalues>'
         '<viz:color {}/><viz:size value="{}"/><viz:position x="{}" y="{}" z="0.0"/></node>',
-        *["id", "label", values, "colour", "size", "x", "y"],
+        *("id", "label", values, "colour", "size", "x", "y"),
     )
+    source, target = (pl.lit(ids).gather(pl.col(end)) for end in ("source", "target"))
     edge = pl.format(
         '<edge id="{}" source="{}" target="{}" weight="{}" kind="{}">'
         '<attvalues><attvalue for="relation" value="{}"/></attvalues></edge>',
-        *["id", *(pl.lit(ids).gather(pl.col(end)) for end in ("source", "target")), "weight", "kind", "kind"],
+        *("id", source, target, "weight", "kind", "kind"),
     )
     with path.open("wb") as file:
         file.write(
