@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -57,6 +58,7 @@ class Data:
         parts = ("posts", "tasks", "recent", "languages")
         return sorted(path for part in parts for path in (self.folder / part).rglob("*.parquet"))
 
+    @cached_property
     def hashes(self) -> dict[str, str]:
         return {
             path.relative_to(self.folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
@@ -64,7 +66,7 @@ class Data:
         }
 
     def __repr__(self) -> str:
-        return repr(self.hashes())
+        return repr(self.hashes)
 
     def read(self, name: str) -> pl.DataFrame:
         path = self.folder / name

@@ -70,8 +70,11 @@ def read_alone(words: pl.DataFrame, encoder: Encoder, english: bool) -> pl.DataF
     """What an encoder makes of each word of its languages: `logits` and a `vector`, less their means."""
     words, (features, network) = words.filter(english=english), encoders.opened(encoder)
     logits, vectors = network_outputs(network, features.encode(words["text"].str.replace("^#(.)", "$1")))
+    # A word in which the encoder finds nothing to read gets the mean.
     found = {"logits": logits, "vector": torch.nn.functional.normalize(vectors)}
-    return words.with_columns(pl.Series(name, (rows - rows.mean(0)).numpy()) for name, rows in found.items())
+    return words.with_columns(
+        pl.Series(name, (rows - rows.nanmean(0)).nan_to_num().numpy()) for name, rows in found.items()
+    )
 
 
 def _scaled(columns: Floats, variance: float) -> Floats:

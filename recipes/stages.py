@@ -22,6 +22,10 @@ class Stage:
     inputs: tuple[Any, ...]
 
     def __repr__(self) -> str:
+        return self._key
+
+    @cached_property
+    def _key(self) -> str:
         return f"{self.name}.{hashlib.sha256(repr(self.inputs).encode()).hexdigest()[:12]}"
 
     @cached_property

@@ -1,5 +1,6 @@
 """The pages in a real browser."""
 
+import random
 from datetime import date
 from xml.etree import ElementTree
 
@@ -138,7 +139,7 @@ def test_markup_stays_text(cli, visit, scored, tmp_path):
         "text,label\n"
         + "".join(
             f'{quoted[:-1]} #__proto__ #constructor @constructor {row}",{quoted}\n'
-            for row in range(0, 100, 4)
+            for row in random.Random(0).sample(range(100), 25)
         )
     )
     options = "--by", f"by {MARKUP}", "--title", MARKUP, "--checked", tmp_path / "sheet.csv", "--show-names"

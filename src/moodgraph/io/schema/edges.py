@@ -200,7 +200,7 @@ class EdgeBuilder:
         whole = whole.filter(pl.col("source") != pl.col("target"))
         # A post's mention of the account that it answers, or a second mention of one, is not another link.
         tie = pl.struct("row", "target", is_quote=pl.col("relation") == "quote").hash()
-        once = whole.filter(pl.col("row").is_null() | tie.is_first_distinct())
+        once: pl.DataFrame = whole.filter(pl.col("row").is_null() | tie.is_first_distinct())
         return (
             once.sort("row", nulls_last=True, maintain_order=True)
             .group_by("source", "target", "relation", maintain_order=True)
