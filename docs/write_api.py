@@ -10,9 +10,9 @@ import moodgraph.spark
 PAGE = Path(__file__).with_name("api.md")
 _HEAD = """# Python reference
 
-Every name here is reached from `import moodgraph`. A function that takes posts takes a pandas or Polars table, and all but
-`score` also take paths, with the [reading options](files.md) as keywords. [Getting started](start.md#in-python) says which
-page of the manual explains each. `docs/write_api.py` writes this page from the docstrings.
+Every name here is reached from `import moodgraph`. [Getting started](start.md#in-python) says which page of
+the manual explains each, and [Files](files.md) lists the reading options that go with a path.
+`docs/write_api.py` writes this page from the docstrings.
 """
 
 
