@@ -13,12 +13,13 @@ from moodgraph.scoring.folder import write_folder
 from recipes import bundle, card
 from recipes.claims import claimed_languages
 from recipes.corpus import Data
+from recipes.offensive import refitted
 from recipes.plan import plan
 from recipes.stages import Stage
 
 
 def check_files(data: Data) -> None:
-    listed, found = dict(pl.read_csv(card.DATA_FILES).select("file", "sha256").rows()), data.hashes()
+    listed, found = dict(pl.read_csv(card.DATA_FILES).select("file", "sha256").rows()), data.hashes
     if wrong := sorted(name for name in listed | found if listed.get(name) != found.get(name)):
         sys.exit(
             f"{wrong[0]} is missing, changed or not listed in {card.DATA_FILES}. Restore it, or list it."
@@ -26,10 +27,11 @@ def check_files(data: Data) -> None:
 
 
 def write_models(stages: dict[str, Stage], data: Path, output: Path) -> None:
-    made = (
-        stages[name].result for name in ("development", "english-files", "multilingual-files", "fast-files")
+    development = stages["development"].result
+    english, student = (
+        refitted(stages[name].result, development) for name in ("english-files", "fast-files")
     )
-    bundler = bundle.Bundler(*made)
+    bundler = bundle.Bundler(development, english, stages["multilingual-files"].result, student)
 
     def finished(name: str, parts: bundle.Parts, **members: bundle.Parts) -> bundle.Parts:
         manifest, files = parts

@@ -13,11 +13,19 @@ from moodgraph.features.kinds import Features
 from moodgraph.nets.build import spec
 from moodgraph.nets.encoder import EncoderHeads
 from moodgraph.scoring.cascade import with_members
-from moodgraph.scoring.manifest import PLAIN_ENGLISH, ROMANISED_HINDI, Manifest, Preprocessing, Route, Task
+from moodgraph.scoring.manifest import (
+    PLAIN_ENGLISH,
+    ROMANISED_HINDI,
+    AnyOf,
+    Manifest,
+    Preprocessing,
+    Route,
+    Task,
+)
 from moodgraph.scoring.runtime import Runtime
 from moodgraph.training.calibration import calibrate_any_of, calibrate_one_of
 from moodgraph.training.export import export
-from recipes import encoders, fast, mixes, teaching
+from recipes import encoders, fast, mixes, offensive, teaching
 from recipes.corpus import ANSWERS, ANY_OF, COLUMNS, TASKS
 
 Parts = tuple[Manifest, dict[str, bytes]]
@@ -33,6 +41,7 @@ _CALIBRATING = {
 _OTHER_POSTS = 400  # of each set and language
 _HINDI_POSTS = 1_500  # of each romanised set, which has a route of its own
 _ROMANISED = pl.col("language").is_in(["hi-en", "ur"])
+_FALSE_ALARMS = 0.1  # the most of those posts that `hate` may flag
 _PARTNER_WEIGHTS = np.arange(0, 8) / 10
 
 
@@ -104,7 +113,15 @@ class Bundler:
         return self.development.select(chosen & labelled).to_series().to_numpy()
 
     def _labels(self, task: str, rows: np.ndarray) -> Floats:
-        return self.development.filter(rows).select(COLUMNS[task]).to_numpy()
+        return self.development.filter(rows).with_columns(offensive.LABEL).select(COLUMNS[task]).to_numpy()
+
+    def _with_few_false_alarms(self, toxicity: AnyOf, logits: Floats, rows: np.ndarray) -> AnyOf:
+        """Thresholds for F1 flag many harmless posts that name a group, as the hate sets' other posts do."""
+        posts = self.development.filter(rows)
+        harmless = (posts["source"].str.starts_with("hate") & (posts["toxicity_hate"] == 0)).to_numpy()
+        hate = float(np.quantile(toxicity.probabilities(logits[harmless])[:, 1], 1 - _FALSE_ALARMS))
+        # A post is called offensive only if that is more likely than not.
+        return toxicity.replace(thresholds=tuple(map(max, toxicity.thresholds, (0.5, hate))))
 
     def _task(self, name: str, network: dict[str, Any], rows: np.ndarray) -> Task:
         task = Task(
@@ -118,6 +135,8 @@ class Bundler:
         calibration = (
             calibrate_any_of(logits, labels) if name in ANY_OF else calibrate_one_of(logits, labels, "even")
         )
+        if name == "toxicity":
+            calibration = self._with_few_false_alarms(calibration, logits, rows)
         return task.replace(calibration=calibration)
 
     def _parts(self, network: dict[str, Any], rows: dict[str, np.ndarray]) -> Parts:

@@ -30,6 +30,8 @@ _LIMITS = """- Sentiment is not stance: a post can be angry in favour of somethi
 - Emotion, toxicity and irony are answered for English posts only.
 - Irony and hate were calibrated on sets in which they are common, so among everyday posts many that are
   flagged will be false alarms. `offensive` follows its source, which counts most swearing.
+- `toxicity` flags some harmless posts that name a group; the tables above say how many. Do not use it to
+  compare how groups are spoken of without a labelled sample.
 - Its sentiment favours no class, so counts of its predictions are biased where one class is much the
   commonest.
 - In a language whose set has no neutral posts, nothing shows how well it tells neutral from the rest.
@@ -59,7 +61,8 @@ def about(model: Model, name: str, data: Path) -> About:
         + f"{tasks.task_table(model, data)}\n\n{tasks.hatecheck_table(model, data)}",
         "Feeling toward a target": tasks.target_table(model, data) if tasks.takes_target(model) else "",
         "Behaviour": "By `benchmarks/models/behaviour.py`, on model-written suites that share no key word or "
-        "frame with the training templates, and that guided no choice.\n\n"
+        "frame with the training templates. Toxicity was adjusted, on development posts, after its rates "
+        "here and on its test sets had been seen. They guided nothing else.\n\n"
         + behaviour.behaviour_table(model),
         "Limits": _LIMITS,
     }

@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 import moodgraph
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="needs Java 17 or later")
-POSTS = ["so good", None, "", "never again, awful 😡", "Очень плохо", "x" * 30_001]
+POSTS = ["so good", None, "", "never again, awful 😡", "ძალიან ცუდი", "x" * 30_001]
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +60,10 @@ def test_a_worker_opens_the_model_once_and_keeps_to_its_cores(spark):
         def __reduce__(self):
             return Counted, (self.manifest, self.files)
 
-        def results(self, texts, threads):
+        def results(self, texts, threads, *question):
             self.calls = getattr(self, "calls", 0) + 1
             note = f"{self.calls} {threads} {pl.thread_pool_size()}"
-            return super().results(texts, threads).with_columns(note=pl.lit(note))
+            return super().results(texts, threads, *question).with_columns(note=pl.lit(note))
 
     fast = moodgraph.load()
     frame = spark.range(0, 8, numPartitions=8).selectExpr("'fine' AS text")

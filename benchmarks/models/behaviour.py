@@ -1,6 +1,6 @@
 """Failure rates on model-written template suites, after "Beyond Accuracy: Behavioral Testing of NLP Models".
 
-They share no key word or frame with the training templates, and guide no choice.
+They share no key word or frame with the training templates.
 
 python -m benchmarks.models.behaviour [MODEL]
 """

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 
 from moodgraph.io import read_table, write_table
-from moodgraph.scoring.model import bundled_manifest
 
 
 @pytest.fixture
@@ -60,9 +59,6 @@ def test_comparing_brands(follow, words_of):
     assert "<blockquote" not in Path("client.html").read_text("utf-8")
 
 
-@pytest.mark.skipif(
-    not bundled_manifest("accurate").task("sentiment", True), reason="needs a bundled model for targets"
-)
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_two_parties_and_a_target(follow, words_of):
     gap = negative_gap(follow("parties.md")["gaps"], ["Harbour", "Uplands"])

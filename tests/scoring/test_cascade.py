@@ -1,6 +1,7 @@
-"""`accurate`: an English encoder that shares the posts with `fast`."""
+"""`accurate`: an encoder for English and one for other languages, blended with `fast`."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -33,15 +34,50 @@ def accurate():
     return as_model("accurate")
 
 
-def test_other_languages_get_the_answers_of_fast(accurate):
-    assert accurate.score(OTHERS).equals(moodgraph.score(OTHERS))
-    assert not np.allclose(accurate.probabilities(ENGLISH), moodgraph.load().probabilities(ENGLISH))
+def test_fast_never_answers_alone_however_sure_it_is(accurate):
+    posts = [*ENGLISH, *OTHERS, "absolutely wonderful, I love it so much"]
+    differences = abs(accurate.probabilities(posts) - moodgraph.load().probabilities(posts))
+    assert differences.max(axis=1).min() > 1e-5
 
 
-def test_it_refuses_what_fast_refuses(accurate):
-    posts = ["Очень плохой сервис", "Bugün hava çok güzel ve ben çok mutluyum", "", None, "x" * 30_001]
+def test_it_refuses_what_it_cannot_read(accurate):
+    posts = [
+        "Tämä palvelu on todella huono enkä suosittele sitä",
+        "ეს ძალიან ცუდი სერვისია",
+        "",
+        None,
+        "x" * 30_001,
+    ]
     assert accurate.score(posts).equals(moodgraph.score(posts))
     assert accurate.in_any_language().score(posts)["note"].null_count() == 2
+
+
+def test_the_feeling_is_toward_the_target_and_its_handle():
+    post = "Acme was wonderful today, but @bolt_help was rude and useless"
+    assert moodgraph.score([post], target=["Acme", "Bolt=@bolt_help"])["prediction"].to_list() == [
+        "positive",
+        "negative",
+    ]
+
+
+def test_vectors_keep_the_subject_across_feelings_and_languages(accurate):
+    vectors = accurate.vectors(
+        [
+            "the airline lost my suitcase",
+            "so glad the airline found my luggage",
+            "la aerolínea perdió mi maleta",
+            "the bakery ruined my cake",
+        ]
+    )
+    likeness = vectors @ vectors[0] / np.linalg.norm(vectors, axis=1)
+    assert min(likeness[1], likeness[2]) > likeness[3]
+
+
+def test_first_outputs_are_pinned(accurate):
+    """These change only with new weights. Processors round int8 layers a little differently."""
+    found = accurate.probabilities(["so good", "the train leaves at 9", "não gostei muito do filme"])
+    expected = [0.008, 0.01, 0.982, 0.034, 0.963, 0.004, 0.746, 0.132, 0.122]
+    assert found.ravel() == pytest.approx(expected, abs=0.02)
 
 
 def test_a_result_depends_on_its_post_alone(accurate):
@@ -65,8 +101,9 @@ def test_a_report_recognises_its_results(accurate, tmp_path):
     assert report_figures(tmp_path / "scored.csv")["model"]["name"] == "accurate"
 
 
-def test_the_encoder_reads_a_wall_of_emoji_briefly_and_to_its_end(accurate):
+def test_an_encoder_of_words_reads_a_wall_of_emoji_briefly_and_to_its_end():
+    model = moodgraph.load(Path(__file__).with_name("formats") / "1" / "encoder-with-partner")
     posts = pl.Series(["🚌🙄" * 10_000 + " awful", "🚌🙄" * 3 + " awful", "🚌🙄" * 4 + " awful"])
-    logits, sizes = accurate.logits(posts), accurate.features.encode(posts).sizes
+    logits, sizes = model.logits(posts), model.features.encode(posts).sizes
     assert sizes[0] == sizes[1] < sizes[2]
     np.testing.assert_allclose(logits[0], logits[1])

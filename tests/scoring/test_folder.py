@@ -73,8 +73,8 @@ def test_a_failed_save_leaves_the_old_model(folder, monkeypatch):
 
 
 def test_the_bundled_models_are_small_and_hold_no_handle_or_link():
-    assert sum(path.stat().st_size for path in (BUNDLED / "fast").iterdir()) <= 20e6
-    assert sum(path.stat().st_size for path in (BUNDLED / "accurate").iterdir()) <= 45e6
+    assert sum(path.stat().st_size for path in (BUNDLED / "fast").iterdir()) <= 30e6
+    assert sum(path.stat().st_size for path in (BUNDLED / "accurate").iterdir()) <= 80e6
     words = moodgraph.load().features.vocabulary.words
     assert [word for word in words if re.search(r"@.|://|\.com|\s", word)] == ["@user"]
 

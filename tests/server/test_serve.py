@@ -25,7 +25,7 @@ POSTS = [
     "two\nlines\u2028of rubbish",
     "cut off \ud83d",
     "x" * 30_001,
-    "Очень плохо",
+    "ძალიან ცუდი",
     "😍",
 ]
 
