@@ -205,7 +205,7 @@ class EdgeBuilder:
             once.sort("row", nulls_last=True, maintain_order=True)
             .group_by("source", "target", "relation", maintain_order=True)
             .len("weight")
-            .cast({**EDGES, "weight": pl.Int64})
+            .cast({**EDGES, "weight": pl.Int64})  # type: ignore[dict-item]
         )
 
 
